@@ -1,0 +1,1 @@
+"""The edge to a vendor's program: its profile, jail, terminal and transcript."""

@@ -1,0 +1,74 @@
+"""Files in a conversation's profile.
+
+A seat can write there, so any name may have become a link that leads out of its jail. Helix
+follows none.
+"""
+
+import errno
+import os
+import shutil
+import stat
+from pathlib import Path, PurePath
+from typing import BinaryIO
+
+from protocols.vendor import Launch
+
+_NOT_THERE = {errno.ENOENT, errno.ENOTDIR, errno.ELOOP, errno.EACCES, errno.ENXIO}
+
+
+def prepare(profile: Path, launch: Launch) -> None:
+    """Lay out what the launch needs. No process of the conversation may be running."""
+    for name, text in launch.files.items():
+        _vacate(profile, name).write_text(text, encoding="utf-8")
+    for name, target in {**launch.links, **launch.binds}.items():
+        _vacate(profile, name).symlink_to(target)
+    remove(profile / "tmp")
+    (profile / "tmp").mkdir(parents=True)
+
+
+def mount_points(profile: Path, launch: Launch) -> dict[Path, Path]:
+    """Swap the links that stand in for `launch.binds` for empty files to mount on."""
+    mounts = {}
+    for name, source in launch.binds.items():
+        if Path(source).is_file() and not Path(source).is_symlink():
+            _vacate(profile, name).touch()
+            mounts[profile / name] = Path(source)
+    return mounts
+
+
+def open_within(root: Path, name: PurePath) -> BinaryIO | None:
+    """Open a regular file under `root`, or return None if there is none without a link."""
+    descriptor = None
+    try:
+        descriptor = os.open(root, os.O_PATH)
+        for part in name.parts:
+            parent = descriptor
+            descriptor = os.open(part, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=parent)
+            os.close(parent)
+        if stat.S_ISREG(os.fstat(descriptor).st_mode):
+            return os.fdopen(descriptor, "rb", buffering=0)
+    except OSError as error:
+        if error.errno not in _NOT_THERE:
+            raise
+    if descriptor is not None:
+        os.close(descriptor)
+    return None
+
+
+def remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
+
+
+def _vacate(profile: Path, name: str) -> Path:
+    """Make real directories down to `name`, and clear the name itself."""
+    directory = profile
+    for part in PurePath(name).parent.parts:
+        directory /= part
+        if directory.is_symlink() or not directory.is_dir():
+            remove(directory)
+    directory.mkdir(parents=True, exist_ok=True)
+    remove(profile / name)
+    return profile / name

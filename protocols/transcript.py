@@ -1,0 +1,162 @@
+"""What a vendor's transcript says about one prompt: did it arrive, and how did it end?
+
+Each vendor decodes its own records into the entries below. `Progress` folds them, by the same
+rules for a live turn and for a transcript read after a crash.
+"""
+
+import json
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from enum import StrEnum
+from typing import Any
+
+from attrs import evolve, frozen
+
+Record = dict[str, Any]
+
+
+class Cause(StrEnum):
+    """Why a model did not answer. Each cause has a different cure."""
+
+    LOGGED_OUT = "logged_out"
+    LIMIT = "limit"
+    TOO_LONG = "too_long"
+    API = "api"
+    INTERRUPTED = "interrupted"
+
+
+@frozen
+class Identified:
+    """The id by which the provider resumes this conversation."""
+
+    provider_id: str
+
+
+@frozen
+class Prompted:
+    """A prompt, as the program recorded it."""
+
+    text: str
+
+
+@frozen
+class Said:
+    """Text from the model. A later entry with the same key replaces it."""
+
+    text: str
+    key: str
+    may_be_last: bool = False
+    """Set by a program that writes no end marker: once it is at rest, this ends the turn."""
+
+
+@frozen
+class UsedTool:
+    """The model called a tool, so what it said before was not yet its answer."""
+
+
+@frozen
+class Ended:
+    """The program finished the turn."""
+
+
+@frozen
+class Trouble:
+    """The program gave up on the turn."""
+
+    cause: Cause
+    detail: str
+    resets_at: float | None = None
+    """For a limit, when it lifts, in seconds since the epoch."""
+
+
+@frozen
+class Compacting:
+    """The program may be compacting, which can hold back the record of a prompt."""
+
+
+@frozen
+class Compacted:
+    """The conversation so far was replaced by a summary."""
+
+
+Entry = Identified | Prompted | Said | UsedTool | Ended | Trouble | Compacting | Compacted
+
+
+@frozen
+class Answer:
+    text: str
+
+
+@frozen
+class Progress:
+    """The fate of one prompt, from the entries written since it was typed."""
+
+    prompt: str
+    provider_id: str | None = None
+    delivered: bool = False
+    compacting: bool = False
+    compacted: bool = False
+    outcome: Answer | Trouble | None = None
+    _said: tuple[Said, ...] = ()
+    _in_tool: bool = False
+
+    def after(self, entries: Iterable[Entry]) -> "Progress":
+        progress = self
+        for entry in entries:
+            progress = progress._after(entry)
+        return progress
+
+    def at_rest(self) -> "Progress":
+        """Conclude what can be concluded once the program is known to be idle or dead."""
+        if self._said and self._said[-1].may_be_last and not self._in_tool:
+            return self._after(Ended())
+        return self
+
+    def _after(self, entry: Entry) -> "Progress":
+        match entry:
+            case Identified(provider_id) if self.provider_id is None:
+                return evolve(self, provider_id=provider_id)
+            case Compacting() if not self.delivered:
+                return evolve(self, compacting=True)
+            case Compacted():
+                return evolve(self, compacting=False, compacted=True)
+            case Prompted(text) if not self.delivered and _holds(text, self.prompt):
+                return evolve(self, delivered=True, compacting=False)
+            case Ended() | Trouble() if not self.delivered:
+                return evolve(self, compacting=False)
+        return self._during_turn(entry) if self.delivered and self.outcome is None else self
+
+    def _during_turn(self, entry: Entry) -> "Progress":
+        match entry:
+            case Said(text, key) if text.strip():
+                kept = () if self._in_tool else tuple(s for s in self._said if s.key != key)
+                return evolve(self, said=(*kept, entry), in_tool=False)
+            case UsedTool():
+                return evolve(self, in_tool=True)
+            case Ended():
+                return evolve(self, outcome=Answer("\n\n".join(s.text for s in self._said)))
+            case Trouble():
+                return evolve(self, outcome=entry)
+        return self
+
+
+def records(lines: Iterable[bytes]) -> Iterator[Record]:
+    """Parse JSON lines, passing over the torn ones that a killed program leaves."""
+    for line in lines:
+        try:
+            record = json.loads(line)
+        except ValueError:
+            continue
+        if isinstance(record, dict):
+            yield record
+
+
+def _holds(recorded: str, prompt: str) -> bool:
+    # A program that respells some rare character has still sent the prompt. Calling that
+    # undelivered would ask the model twice.
+    return prompt in recorded or _letters(prompt) in _letters(recorded)
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"\W+", "", unicodedata.normalize("NFKC", text))

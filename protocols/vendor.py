@@ -1,0 +1,134 @@
+"""All that Helix needs to know about a vendor's program. A new vendor is one subclass."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from enum import Enum, StrEnum, auto
+from pathlib import PurePath
+from typing import ClassVar
+
+from attrs import field, frozen
+
+from protocols.screen import Picture
+from protocols.transcript import Entry, Record, Trouble
+
+
+class Tools(StrEnum):
+    """What a seat's program may do besides talk."""
+
+    NONE = "none"
+    ASK = "ask"
+    AUTO = "auto"
+
+
+@frozen(kw_only=True)
+class Account:
+    """Capacity and authentication. Without a key, the vendor's own login is in `directory`."""
+
+    directory: PurePath
+    base_url: str | None = None
+    api_key: str | None = field(default=None, repr=False)
+
+
+@frozen(kw_only=True)
+class Session:
+    """One run of a program for one conversation. Paths are the same inside the jail as outside."""
+
+    profile: PurePath
+    """Private to the conversation, and the program's HOME."""
+    workdir: PurePath
+    inbox: PurePath
+    """Where Helix puts a turn's files. Read-only to the program."""
+    account: Account
+    provider_id: str
+    """The conversation to resume; for a new one, a fresh UUID that the program may ignore."""
+    resume: bool
+    instructions: str
+    model: str | None
+    tools: Tools
+
+
+@frozen(kw_only=True)
+class Launch:
+    """How to start the program. The keys of `files`, `links` and `binds` are profile paths."""
+
+    args: Sequence[str]
+    env: Mapping[str, str] = field(factory=dict, repr=False)
+    files: Mapping[str, str] = field(factory=dict, repr=False)
+    """Written afresh before each start."""
+    links: Mapping[str, PurePath] = field(factory=dict)
+    """Symbolic links into the account's directory."""
+    binds: Mapping[str, PurePath] = field(factory=dict)
+    """Account files mounted in place, for a program that would replace a link."""
+
+
+class Activity(Enum):
+    """What the program says that it is doing."""
+
+    STARTING = auto()
+    IDLE = auto()
+    BUSY = auto()
+    DIALOG = auto()
+
+
+class InputBox(Enum):
+    """What the screen shows where keys would go."""
+
+    EMPTY = auto()
+    HOLDS_TEXT = auto()
+    ABSENT = auto()
+
+
+class Vendor(ABC):
+    name: ClassVar[str]
+    """The `provider` of an account, and the program's usual command."""
+    title: ClassVar[str]
+    package: ClassVar[str]
+    """The npm package that installs the program."""
+    tested_version: ClassVar[str]
+
+    status_files: ClassVar[str | None] = None
+    """A glob, within the profile, for the file in which the program reports its activity."""
+    settle: ClassVar[float] = 0
+    """Seconds of silence that a program needs, once started, before it takes keys."""
+    enter_delay: ClassVar[float] = 0
+    """Seconds that a program needs between a paste and Enter."""
+
+    @abstractmethod
+    def launch(self, session: Session) -> Launch:
+        """Start or resume a conversation, from a profile that raises no dialog."""
+
+    @abstractmethod
+    def login(self, account: Account) -> Launch:
+        """The vendor's interactive login. The account's directory serves as its profile."""
+
+    @abstractmethod
+    def credential_files(self) -> Sequence[str]:
+        """The files, within an account's directory, in which a login leaves its secrets."""
+
+    @abstractmethod
+    def transcripts(self, provider_id: str | None) -> str:
+        """A glob, within the profile, for that conversation's transcript, or for any."""
+
+    @abstractmethod
+    def activity(self, title: str, status: bytes | None) -> Activity:
+        """Read the terminal's title and the status file. Runs on every change: keep it cheap."""
+
+    @abstractmethod
+    def inspect(self, picture: Picture) -> InputBox | Trouble:
+        """Read the screen. `Trouble` is a known dialog that ends the turn."""
+
+    @abstractmethod
+    def spell(self, text: str) -> str:
+        """Respell plain text so that the program takes it as text and records it unchanged."""
+
+    def distorts(self, text: str) -> bool:
+        """Whether `spell` could change what this text means, so that it needs a file too."""
+        return self.spell(text) != text
+
+    def paste(self, text: str) -> bytes:
+        """The keys that put spelled text in the input box."""
+        return b"\x1b[200~" + text.encode() + b"\x1b[201~"
+
+    @abstractmethod
+    def decode(self, record: Record) -> Iterable[Entry]:
+        """Translate one transcript record. An unknown one yields nothing."""
