@@ -1,0 +1,109 @@
+"""The Gemini API, as Gemini CLI speaks it."""
+
+import json
+import re
+
+from tests.support.model.script import Call, Fail, Read, Request, Run, Say
+from tests.support.model.server import Response
+
+SUMMARY = "<state_snapshot>The story so far.</state_snapshot>"
+
+_DAILY_QUOTA = {
+    "@type": "type.googleapis.com/google.rpc.QuotaFailure",
+    "violations": [{"quotaId": "GenerateRequestsPerDayPerProjectPerModel"}],
+}
+_FAILURES = {
+    "unauthorized": (400, "INVALID_ARGUMENT", "API key not valid. Please pass a valid API key."),
+    "rate_limit": (429, "RESOURCE_EXHAUSTED", "Resource has been exhausted (e.g. check quota)."),
+    "quota": (429, "RESOURCE_EXHAUSTED", "You exceeded your current quota.", _DAILY_QUOTA),
+    "server": (500, "INTERNAL", "An internal error has occurred."),
+    "bad_request": (400, "INVALID_ARGUMENT", "Request contains an invalid argument."),
+    "too_long": (
+        400,
+        "INVALID_ARGUMENT",
+        "The input token count (1200000) exceeds the maximum number of tokens allowed (1048576).",
+    ),
+}
+
+
+def respond(path, headers, body, decide):
+    called = re.search(r"/models/([^:]+):(\w+)", path)
+    if called is None:
+        return _error(404, "NOT_FOUND", "No such method.")
+    model, method = called.groups()
+    if method == "countTokens":
+        return Response.json({"totalTokens": len(body) // 4})
+    if method == "generateContent":  # only the conversation itself is streamed
+        return Response.json(_chunk([{"text": SUMMARY}]))
+    return _perform(decide(_request(model, headers, json.loads(body))))
+
+
+def _request(model, headers, body):
+    prompts, results = [], []
+    for content in body["contents"]:
+        for part in content["parts"] if content["role"] == "user" else ():
+            if "functionResponse" in part:
+                results.append("\n".join(map(str, part["functionResponse"]["response"].values())))
+            elif "text" in part and not part["text"].startswith("<session_context>"):
+                prompts.append(part["text"])
+                results = []
+    system = body.get("systemInstruction", {}).get("parts", [])
+    return Request(
+        vendor="gemini",
+        key=headers.get("x-goog-api-key", ""),
+        model=model,
+        system="\n".join(part["text"] for part in system),
+        prompts=prompts,
+        tool_results=results,
+        tools=[
+            tool["name"]
+            for group in body.get("tools", [])
+            for tool in group.get("functionDeclarations", [])
+        ],
+        body=body,
+    )
+
+
+def _perform(action):
+    match action:
+        case Say(text, tokens_used):
+            return _stream(_chunk([{"text": text}], tokens_used))
+        case Run(command, preface):
+            return _call("run_shell_command", {"command": command}, preface)
+        case Read(path):
+            return _call("read_file", {"file_path": path})
+        case Call(name, arguments):
+            return _call(name, arguments)
+        case Fail("dropped"):
+            return _stream(_chunk([{"text": "Half an ans"}], finished=False), dropped=True)
+        case Fail(kind):
+            return _error(*_FAILURES[kind])
+    raise ValueError(f"not an action: {action!r}")
+
+
+def _call(name, arguments, preface=""):
+    said = [{"text": preface}] if preface else []
+    return _stream(_chunk([*said, {"functionCall": {"name": name, "args": arguments}}]))
+
+
+def _chunk(parts, tokens_used=100, *, finished=True):
+    candidate = {"content": {"role": "model", "parts": parts}}
+    if not finished:
+        return {"candidates": [candidate]}
+    return {
+        "candidates": [{**candidate, "finishReason": "STOP"}],
+        "usageMetadata": {
+            "promptTokenCount": tokens_used,
+            "candidatesTokenCount": 10,
+            "totalTokenCount": tokens_used + 10,
+        },
+    }
+
+
+def _stream(chunk, *, dropped=False):
+    return Response.events([chunk], named=False, dropped=dropped)
+
+
+def _error(code, status, message, *details):
+    error = {"code": code, "status": status, "message": message, "details": details}
+    return Response.json({"error": error}, code)
