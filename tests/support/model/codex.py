@@ -1,0 +1,117 @@
+"""OpenAI's Responses API, as Codex CLI speaks it."""
+
+import json
+import shlex
+import uuid
+
+from tests.support.model.script import Call, Fail, Read, Request, Run, Say
+from tests.support.model.server import Response
+
+RESETS_AT = 4_102_444_800
+SUMMARY = "A summary of the conversation so far."
+
+_REFUSALS = {
+    "unauthorized": (401, {"code": "invalid_api_key", "message": "Incorrect API key provided"}),
+    "rate_limit": (429, {"code": "rate_limit_exceeded", "message": "Rate limit reached"}),
+    "quota": (429, {"type": "usage_limit_reached", "message": "Limit", "resets_at": RESETS_AT}),
+    "server": (500, {"type": "server_error", "message": "The server had an error"}),
+    "bad_request": (400, {"type": "invalid_request_error", "message": "Unsupported value"}),
+}
+
+
+def respond(path, headers, body, decide):
+    if not path.endswith("/responses") or not body:
+        return Response.json({"error": {"message": "Not found"}}, 404)
+    body = json.loads(body)
+    purpose = json.loads(headers.get("x-codex-turn-metadata", "{}"))
+    if purpose.get("request_kind") == "compaction":
+        return _stream([_message(SUMMARY)])
+    if body.get("text", {}).get("format"):
+        return _stream([_message('{"title": "A title"}')])
+    return _act(decide(_request(headers, body)))
+
+
+def _request(headers, body):
+    system, prompts, results = [body.get("instructions", "")], [], []
+    tools = list(body.get("tools", []))
+    for item in body["input"]:
+        tools += item.get("tools", [])
+        if item.get("role") == "user" and not _text(item["content"]).startswith(
+            ("<", "# AGENTS.md")
+        ):
+            prompts.append(_text(item["content"]))
+            results = []
+        elif "content" in item and item.get("role") in ("user", "developer"):
+            system.append(_text(item["content"]))
+        elif "output" in item:
+            results.append(_text(item["output"]))
+    return Request(
+        vendor="codex",
+        key=headers.get("authorization", "").removeprefix("Bearer "),
+        model=body["model"],
+        system="\n".join(system),
+        prompts=prompts,
+        tool_results=results,
+        tools=[t.get("name", t["type"]) for group in tools for t in group.get("tools", [group])],
+        body=body,
+    )
+
+
+def _text(content):
+    return content if isinstance(content, str) else "".join(p.get("text", "") for p in content)
+
+
+def _act(action):
+    match action:
+        case Say(text, tokens_used):
+            return _stream([_message(text)], tokens_used)
+        case Run(command, preface):
+            said = [_message(preface, "commentary")] if preface else []
+            return _stream([*said, _call("exec_command", {"cmd": command, "login": False})])
+        case Read(path):  # Codex reads files with its shell
+            return _act(Run(f"cat {shlex.quote(str(path))}"))
+        case Call(name, arguments):
+            return _stream([_call(name, arguments)])
+        case Fail("dropped"):
+            return Response.events([{"type": "response.created", "response": {}}], dropped=True)
+        case Fail("too_long"):
+            error = {"code": "context_length_exceeded", "message": "Your input is too long"}
+            return Response.events([{"type": "response.failed", "response": {"error": error}}])
+        case Fail(kind):
+            status, error = _REFUSALS[kind]
+            return Response.json({"error": error}, status)
+    raise ValueError(f"no such action: {action!r}")
+
+
+def _message(text, phase="final_answer"):
+    return {
+        "type": "message",
+        "id": _id("msg"),
+        "role": "assistant",
+        "phase": phase,
+        "content": [{"type": "output_text", "text": text}],
+    }
+
+
+def _call(name, arguments):
+    """A tool that takes free text, as `exec` and `apply_patch` do, is given `{"input": text}`."""
+    call = {"name": name, "call_id": _id("call")}
+    if list(arguments) == ["input"]:
+        return {"type": "custom_tool_call", **call, **arguments}
+    return {"type": "function_call", **call, "arguments": json.dumps(arguments)}
+
+
+def _stream(items, tokens_used=100):
+    usage = {"input_tokens": tokens_used, "output_tokens": 1, "total_tokens": tokens_used + 1}
+    response = {"id": _id("resp")}
+    return Response.events(
+        [
+            {"type": "response.created", "response": response},
+            *({"type": "response.output_item.done", "item": item} for item in items),
+            {"type": "response.completed", "response": {**response, "usage": usage}},
+        ]
+    )
+
+
+def _id(kind):
+    return f"{kind}_{uuid.uuid4().hex}"
