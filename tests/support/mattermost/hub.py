@@ -158,6 +158,8 @@ class Hub:
                 connection.user_id, connection.token = user["id"], token
                 scope.deadline = float("inf")
                 self._register(connection)
+            if not connection.user_id:
+                continue  # a socket that never authenticated hears nothing, not even errors
             try:
                 reply = {"status": "OK", **self._answer(connection, request)}
             except ApiError as error:

@@ -211,9 +211,9 @@ def patch_channel(call, channel_id):
 
 
 def to_team(call, channel, event, **data):
-    audience = channel["team_id"] if channel["type"] == "O" else channel["id"]
-    data["channel_id"] = channel["id"]
-    call.hub.publish(call.state.members[audience], event, data, team_id=channel["team_id"])
+    # Even for a private channel, so a client hears of channels that it has never seen.
+    team_id, data["channel_id"] = channel["team_id"], channel["id"]
+    call.hub.publish(call.state.members[team_id], event, data, team_id=team_id)
 
 
 @route("DELETE", "/channels/{channel_id}")

@@ -39,7 +39,7 @@ def content(message, props):
     hashtags = " ".join(HASHTAG.findall(message))
     if len(message) > MAX_POST_SIZE:
         raise ApiError(400, "model.post.is_valid.message_length.app_error")
-    if len(hashtags) > 1000:
+    if len(hashtags) > 1000:  # the stricter reading: 5.37 trims the list instead
         raise ApiError(400, "model.post.is_valid.hashtags.app_error")
     if "\0" in message:
         raise ApiError(500, "app.post.save.app_error")

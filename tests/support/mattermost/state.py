@@ -145,9 +145,11 @@ class State:
         if post["root_id"]:
             self.replies[post["root_id"]].remove(post)
         live = self.live[post["channel_id"]]
+        # Some versions write the root's props over those of its replies.
+        props = {**post["props"], "deleteBy": by}
         for dead in [post, *self.replies.pop(post["id"], [])]:
             del live[bisect_left(live, position(dead), key=position)]
-            dead.update(delete_at=now, update_at=now, props={**dead["props"], "deleteBy": by})
+            dead.update(delete_at=now, update_at=now, props=props)
 
     def show(self, post):
         """A post as clients get it."""
