@@ -47,7 +47,7 @@ class Said:
     text: str
     key: str
     may_be_last: bool = False
-    """Set by a program that writes no end marker: once it is at rest, this ends the turn."""
+    """Once the program is at rest, this ends the turn, even with no end marker after it."""
 
 
 @frozen
@@ -130,8 +130,8 @@ class Progress:
     def _during_turn(self, entry: Entry) -> "Progress":
         match entry:
             case Said(text, key) if text.strip():
-                kept = () if self._in_tool else tuple(s for s in self._said if s.key != key)
-                return evolve(self, said=(*kept, entry), in_tool=False)
+                said = {} if self._in_tool else {s.key: s for s in self._said}
+                return evolve(self, said=tuple({**said, key: entry}.values()), in_tool=False)
             case UsedTool():
                 return evolve(self, in_tool=True)
             case Ended():
@@ -146,7 +146,7 @@ def records(lines: Iterable[bytes]) -> Iterator[Record]:
     for line in lines:
         try:
             record = json.loads(line)
-        except ValueError:
+        except (ValueError, RecursionError):
             continue
         if isinstance(record, dict):
             yield record
@@ -155,8 +155,12 @@ def records(lines: Iterable[bytes]) -> Iterator[Record]:
 def _holds(recorded: str, prompt: str) -> bool:
     # A program that respells some rare character has still sent the prompt. Calling that
     # undelivered would ask the model twice.
-    return prompt in recorded or _letters(prompt) in _letters(recorded)
+    if prompt in recorded:
+        return True
+    letters = _letters(prompt)
+    return bool(letters) and letters in _letters(recorded)
 
 
 def _letters(text: str) -> str:
-    return re.sub(r"\W+", "", unicodedata.normalize("NFKC", text))
+    # Hangul's fillers are invisible, yet count as letters.
+    return re.sub(r"[\W\u115f\u1160]+", "", unicodedata.normalize("NFKD", text))

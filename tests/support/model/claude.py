@@ -1,12 +1,14 @@
 """Anthropic's Messages API, as far as Claude Code uses it."""
 
 import json
+import time
 import uuid
 
 from tests.support.model.script import Call, Fail, Read, Request, Run, Say
 from tests.support.model.server import Response
 
 SUMMARY = "<summary>What was said so far, in short.</summary>"
+PLAN_RESETS_IN = 7200
 FAILURES = {
     "unauthorized": (401, "authentication_error", "invalid x-api-key"),
     "rate_limit": (429, "rate_limit_error", "This request would exceed your rate limit."),
@@ -36,6 +38,8 @@ def respond(path, headers, body, decide):
             blocks = [_tool_use(name, arguments)]
         case Fail("dropped"):
             return Response.events(_events(request, [_text("Half an ans")])[:3], dropped=True)
+        case Fail("quota") if "authorization" in headers:
+            return _plan_exhausted()
         case Fail(kind):
             return _error(*FAILURES[kind])
     return Response.events(_events(request, blocks))
@@ -109,3 +113,14 @@ def _events(request, blocks, tokens_used=100):
 
 def _error(status, kind, message):
     return Response.json({"type": "error", "error": {"type": kind, "message": message}}, status)
+
+
+def _plan_exhausted():
+    """A subscription runs out in another way than a key's credit does."""
+    response = _error(*FAILURES["rate_limit"])
+    response.headers |= {
+        "anthropic-ratelimit-unified-status": "rejected",
+        "anthropic-ratelimit-unified-representative-claim": "five_hour",
+        "anthropic-ratelimit-unified-reset": str(int(time.time()) + PLAN_RESETS_IN),
+    }
+    return response
