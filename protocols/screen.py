@@ -114,7 +114,7 @@ class _Grid(pyte.Screen):
                 self._switch(mode, on=token["switch"] == "h")
         elif command := _COMMANDS.get(token["command"]):
             first, second, *_ = (int(n or 0) for n in f"{token['numbers']};".split(";"))
-            command(self, min(first, ROWS * COLUMNS), second)
+            command(self, min(first, COLUMNS), second)
         elif control := _CONTROLS.get(token["control"]):
             control(self)
 
