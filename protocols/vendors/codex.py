@@ -7,6 +7,7 @@ from pathlib import PurePath
 from typing import Any
 
 import tomlkit
+from attrs import evolve
 
 from protocols.screen import Picture
 from protocols.transcript import (
@@ -28,8 +29,9 @@ _AUTH = ".codex/auth.json"
 _CONFIG = ".codex/config.toml"
 _KEY_VARIABLE = "HELIX_CODEX_KEY"
 _EMPTY_DIRECTORY = "empty"
+_GLOB = re.compile(r"[][*?]")
 # A seat could have planted rules, hooks, skills or variables here. Only `sessions` must last.
-_CLEARED = (".codex", ".agents", ".gitconfig", ".config/git", _EMPTY_DIRECTORY)
+_CLEARED = (".codex", ".agents", _EMPTY_DIRECTORY)
 _UNWANTED_FEATURES = (
     "api_key_model_discovery", "apps", "browser_use", "computer_use", "goals", "hooks",
     "image_generation", "plugins", "shell_snapshot", "skill_mcp_dependency_install",
@@ -43,6 +45,10 @@ _MIGRATIONS = {
 
 _CARET = "\N{SINGLE RIGHT-POINTING ANGLE QUOTATION MARK}"
 _PLACEHOLDER = f"{_CARET} Ask Codex to do anything"
+# The login menu, or Codex's last words when a login has expired.
+_LOGGED_OUT = re.compile(
+    r"^> 1\. Sign in with ChatGPT|^Error: account/read failed.*(?:401|access token)", re.MULTILINE
+)
 _ACTIVITIES = {"": Activity.STARTING, "Starting": Activity.STARTING, "Ready": Activity.IDLE}
 
 # Looked for in an error's `codex_error_info`, which is a name or an object with an HTTP status.
@@ -62,6 +68,9 @@ class Codex(Vendor):
 
     def launch(self, session: Session) -> Launch:
         key = session.account.api_key
+        if session.tools is Tools.ASK and not key and _GLOB.search(str(session.account.directory)):
+            # Codex would take the path for a pattern, and leave the login readable.
+            session = evolve(session, tools=Tools.NONE)
         permissions = ":danger-full-access" if session.tools is Tools.AUTO else "read"
         # Only arguments outrank a project's settings and those that a conversation last had.
         args = [
@@ -79,7 +88,8 @@ class Codex(Vendor):
             env={"TZ": "UTC", **({_KEY_VARIABLE: key} if key else {})},
             files={
                 **dict.fromkeys(_CLEARED, ""),  # first: each file replaces a whole tree
-                f"{_EMPTY_DIRECTORY}/.keep": "",
+                ".agents/.keep": "",
+                f"{_EMPTY_DIRECTORY}/.git": "",  # or Codex would run git in a repository above
                 "sessions/.keep": "",
                 _CONFIG: tomlkit.dumps(_settings(session)),
                 # Unlike `developer_instructions`, this is read again on resume.
@@ -109,11 +119,11 @@ class Codex(Vendor):
         return _ACTIVITIES.get(title, Activity.BUSY)
 
     def inspect(self, picture: Picture) -> InputBox | Trouble:
-        # Whatever a person or a model wrote is indented, so the first column is Codex's own.
+        # What a person or a model wrote is indented, so the first column is Codex's own.
         lines, row = picture.lines, picture.cursor_row
         if lines[row] == _PLACEHOLDER and picture.cursor_column == 2:
             return InputBox.EMPTY
-        if "> 1. Sign in with ChatGPT" in lines:
+        if _LOGGED_OUT.search(picture.text):
             return Trouble(Cause.LOGGED_OUT, "Codex CLI is not logged in")
         head = next((line for line in lines[row::-1] if line[:1].strip()), "")
         above_footer = row == len(lines) - 4 and not lines[row + 1]

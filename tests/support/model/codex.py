@@ -9,7 +9,9 @@ from tests.support.model.server import Response
 
 RESETS_AT = 4_102_444_800
 SUMMARY = "A summary of the conversation so far."
+WORKSPACE = "made-up-workspace"
 
+_INJECTED = ("<", "# AGENTS.md", "Another language model started")
 _REFUSALS = {
     "unauthorized": (401, {"code": "invalid_api_key", "message": "Incorrect API key provided"}),
     "rate_limit": (429, {"code": "rate_limit_exceeded", "message": "Rate limit reached"}),
@@ -20,13 +22,19 @@ _REFUSALS = {
 
 
 def respond(path, headers, body, decide):
+    if path.endswith("/accounts/check"):  # where a ChatGPT login's workspace is served
+        routing = {
+            "workspace_backend_origin": f"https://{headers['host']}",
+            "account_routing_override": "NO_CONSTRAINT",
+        }
+        return Response.json({"accounts": [{"id": WORKSPACE, **routing}]})
     if not path.endswith("/responses") or not body:
         return Response.json({"error": {"message": "Not found"}}, 404)
     body = json.loads(body)
     purpose = json.loads(headers.get("x-codex-turn-metadata", "{}"))
     if purpose.get("request_kind") == "compaction":
         return _stream([_message(SUMMARY)])
-    if body.get("text", {}).get("format"):
+    if purpose.get("thread_source") == "thread_title":
         return _stream([_message('{"title": "A title"}')])
     return _act(decide(_request(headers, body)))
 
@@ -36,9 +44,7 @@ def _request(headers, body):
     tools = list(body.get("tools", []))
     for item in body["input"]:
         tools += item.get("tools", [])
-        if item.get("role") == "user" and not _text(item["content"]).startswith(
-            ("<", "# AGENTS.md")
-        ):
+        if item.get("role") == "user" and not _text(item["content"]).startswith(_INJECTED):
             prompts.append(_text(item["content"]))
             results = []
         elif "content" in item and item.get("role") in ("user", "developer"):
@@ -94,7 +100,7 @@ def _message(text, phase="final_answer"):
 
 
 def _call(name, arguments):
-    """A tool that takes free text, as `exec` and `apply_patch` do, is given `{"input": text}`."""
+    """Script a tool that takes free text, such as `apply_patch`, with `{"input": text}`."""
     call = {"name": name, "call_id": _id("call")}
     if list(arguments) == ["input"]:
         return {"type": "custom_tool_call", **call, **arguments}
