@@ -1,0 +1,75 @@
+"""Thespian's in-process actor system, driven from trio. Only this file knows thespian."""
+
+import math
+from typing import NoReturn, Protocol
+
+import trio
+from attrs import frozen
+from thespian import actors
+
+
+class Owner(Protocol):
+    """Receives a mailbox's messages. No method may raise: thespian would call it again."""
+
+    def deliver(self, message: object) -> None: ...
+    def child_closed(self, mailbox: "Mailbox") -> None: ...
+    def closed(self) -> None: ...
+
+
+class Mailbox:
+    """One thespian actor. What is put in after it has closed is dropped."""
+
+    def __init__(self, pump: "Pump", owner: Owner, parent: "Mailbox | None") -> None:
+        self._pump = pump
+        self.owner = owner
+        self.children: dict[str, Mailbox] = {}
+        self.receiver: _Receiver | None = None
+        creator = parent.receiver if parent and parent.receiver else pump.system
+        self._address = creator.createActor(_Receiver)
+        if parent:
+            parent.children[str(self._address)] = self
+        self.put(_Bind(self))
+
+    def put(self, message: object) -> None:
+        self._pump.outgoing.send_nowait((self._address, message))
+
+    def close(self) -> None:
+        self.put(actors.ActorExitRequest())
+
+
+class Pump:
+    def __init__(self) -> None:
+        # The other bases unpickle from the network or hang after a kill -9.
+        self.system = actors.ActorSystem("simpleSystemBase", logDefs=False, transientUnique=True)
+        self.outgoing, self._incoming = trio.open_memory_channel[tuple[object, object]](math.inf)
+
+    async def run(self) -> NoReturn:
+        """Deliver every message, in the order sent. `tell` is not re-entrant: one task calls it."""
+        try:
+            while True:
+                self.system.tell(*await self._incoming.receive())
+                for _ in range(self._incoming.statistics().current_buffer_used):
+                    self.system.tell(*self._incoming.receive_nowait())
+        finally:
+            self.system.shutdown()
+
+
+@frozen
+class _Bind:
+    mailbox: Mailbox
+
+
+class _Receiver(actors.Actor):  # type: ignore[misc]
+    _mailbox: Mailbox
+
+    def receiveMessage(self, message: object, sender: object) -> None:  # noqa: N802
+        match message:
+            case _Bind(mailbox):
+                self._mailbox = mailbox
+                mailbox.receiver = self
+            case actors.ActorExitRequest():
+                self._mailbox.owner.closed()
+            case actors.ChildActorExited(childAddress=address):
+                self._mailbox.owner.child_closed(self._mailbox.children.pop(str(address)))
+            case _:
+                self._mailbox.owner.deliver(message)
