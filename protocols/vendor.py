@@ -78,6 +78,18 @@ class InputBox(Enum):
     ABSENT = auto()
 
 
+@frozen(kw_only=True)
+class Handshake:
+    """Keys whose effect on the input box proves that a program has read them."""
+
+    probe: bytes
+    """Makes an empty box hold text. Repeated at start-up until it does."""
+    erase: bytes
+    """Empties the box of any number of probes."""
+    enter: bytes
+    """Submits the text or, where the program ignores that, moves the cursor."""
+
+
 class Vendor(ABC):
     name: ClassVar[str]
     """The `provider` of an account, and the program's usual command."""
@@ -92,6 +104,10 @@ class Vendor(ABC):
     """Seconds of silence that a program needs, once started, before it takes keys."""
     enter_delay: ClassVar[float] = 0
     """Seconds that a program needs between a paste and Enter."""
+    terminal_claims: ClassVar[bytes] = b""
+    """What to tell this program about its terminal, ahead of the usual answers to its queries."""
+    handshake: ClassVar[Handshake | None] = None
+    """Set for a program that can lose keys, so that each step waits for the screen to show it."""
 
     @abstractmethod
     def launch(self, session: Session) -> Launch:
@@ -116,6 +132,10 @@ class Vendor(ABC):
     @abstractmethod
     def inspect(self, picture: Picture) -> InputBox | Trouble:
         """Read the screen. `Trouble` is a known dialog that ends the turn."""
+
+    def has_loaded(self, picture: Picture) -> bool:
+        """Whether start-up is over, for a `handshake` with a program that shows its box early."""
+        return True
 
     @abstractmethod
     def spell(self, text: str) -> str:

@@ -13,10 +13,11 @@ from helix_actors.terminal.process import Process, open_process
 from helix_actors.terminal.profile import open_within, remove
 from protocols.screen import Picture, Screen
 from protocols.transcript import Trouble
-from protocols.vendor import Activity, InputBox, Vendor
+from protocols.vendor import Activity, Handshake, InputBox, Vendor
 
 _DRAW_AFTER_SILENCE = 0.02
 _DRAW_SLICE = 512
+_PROBE_INTERVAL = 0.1
 _STATUS_LIMIT = 64 * 1024
 
 
@@ -55,6 +56,8 @@ class Terminal:
 
     async def wait_for_input_box(self) -> Trouble | None:
         """Wait until keys would go to an empty input box, or the screen shows that none will."""
+        if (handshake := self._vendor.handshake) and not self._started:
+            await self._probe(handshake)
         while True:
             changed = self._changed
             if not self._started:
@@ -72,12 +75,54 @@ class Terminal:
         """Paste spelled text and press Enter, each only at the input box."""
         self._require(InputBox.EMPTY)
         paste = self._vendor.paste(text)
+        if handshake := self._vendor.handshake:
+            await self._process.write(paste)
+            await self._enter_until_taken(handshake)
+            return
         if self._vendor.enter_delay:
             await self._process.write(paste)
             await trio.sleep(self._vendor.enter_delay)
             self._require(InputBox.EMPTY, InputBox.HOLDS_TEXT)
             paste = b""
         await self._process.write(paste + b"\r")
+
+    async def _probe(self, handshake: Handshake) -> None:
+        """Wait until the program reads keys, which can be later than it draws its box."""
+        while not isinstance(sight := await self._sight(), Trouble):
+            if not self._vendor.has_loaded(self.picture()):
+                await self._changed.wait()
+            elif sight is InputBox.EMPTY:
+                await self._process.write(handshake.probe)
+                with trio.move_on_after(_PROBE_INTERVAL):
+                    await self._sight(other_than=InputBox.EMPTY)
+            else:
+                await self._process.write(handshake.erase)
+                return
+
+    async def _enter_until_taken(self, handshake: Handshake) -> None:
+        """Press Enter once the paste shows, and again only on proof that it was ignored."""
+        await self._sight(other_than=InputBox.EMPTY)
+        self._require(InputBox.HOLDS_TEXT)
+        pressed_at = None
+        while self.activity is Activity.IDLE:
+            changed, picture = self._changed, self.picture()
+            sight = self._vendor.inspect(picture)
+            if sight is InputBox.HOLDS_TEXT:
+                if (place := _cursor_within_text(picture)) != pressed_at:
+                    pressed_at = place
+                    await self._process.write(handshake.enter)
+            elif sight is not InputBox.ABSENT:
+                return
+            await changed.wait()
+
+    async def _sight(self, other_than: InputBox = InputBox.ABSENT) -> InputBox | Trouble:
+        """Wait for trouble, or an idle program's box. A half-drawn screen shows neither."""
+        while True:
+            sight = self.inspect()
+            at_box = self.activity is Activity.IDLE and sight not in (InputBox.ABSENT, other_than)
+            if at_box or isinstance(sight, Trouble):
+                return sight
+            await self._changed.wait()
 
     def _require(self, *sights: InputBox) -> None:
         if self.activity is not Activity.IDLE or self.inspect() not in sights:
@@ -102,7 +147,7 @@ class Terminal:
             self._note_change()
             # Later, a query could come from a model's text, and its answer would be keys.
             if answers and not self._started:
-                await self._process.write(answers)
+                await self._process.write(self._vendor.terminal_claims + answers)
         raise ProgramExited(self._vendor, await self._process.wait(), self.picture().text)
 
     async def _draw_in_pauses(self) -> NoReturn:
@@ -123,6 +168,12 @@ class Terminal:
                             self._status = file.read(_STATUS_LIMIT)
                         self._note_change()
                 await changes.wait()
+
+
+def _cursor_within_text(picture: Picture) -> tuple[int, int]:
+    """Line breaks since the last text, and the column: unmoved by what is printed above a box."""
+    above = "\n".join(picture.lines[: picture.cursor_row + 1])
+    return len(above) - len(above.rstrip("\n")), picture.cursor_column
 
 
 @asynccontextmanager

@@ -2,6 +2,7 @@
 
 import json
 import re
+from urllib.parse import parse_qs
 
 from tests.support.model.script import Call, Fail, Read, Request, Run, Say
 from tests.support.model.server import Response
@@ -27,6 +28,11 @@ _FAILURES = {
 
 
 def respond(path, headers, body, decide):
+    if path == "/token":  # a login's credential is exchanged for an access token
+        subject = parse_qs(body.decode())["subject_token"][0]
+        return Response.json({"access_token": subject, "expires_in": 3600})
+    if path.startswith("/v1internal:"):
+        return _code_assist(path, headers, json.loads(body or "{}"), decide)
     called = re.search(r"/models/([^:]+):(\w+)", path)
     if called is None:
         return _error(404, "NOT_FOUND", "No such method.")
@@ -36,6 +42,19 @@ def respond(path, headers, body, decide):
     if method == "generateContent":  # only the conversation itself is streamed
         return Response.json(_chunk([{"text": SUMMARY}]))
     return _perform(decide(_request(model, headers, json.loads(body))))
+
+
+def _code_assist(path, headers, body, decide):
+    """The API behind a Google login, which wraps the same requests and replies."""
+    if "loadCodeAssist" in path:
+        return Response.json({"currentTier": {"id": "free-tier"}, "cloudaicompanionProject": "p"})
+    if "streamGenerateContent" not in path:
+        return Response.json({})
+    response = _perform(decide(_request(body["model"], headers, body["request"])))
+    if response.status == 200:
+        chunk = json.loads(response.body.removeprefix(b"data: "))
+        return _stream({"response": chunk}, dropped=response.dropped)
+    return response
 
 
 def _request(model, headers, body):
@@ -50,7 +69,7 @@ def _request(model, headers, body):
     system = body.get("systemInstruction", {}).get("parts", [])
     return Request(
         vendor="gemini",
-        key=headers.get("x-goog-api-key", ""),
+        key=headers.get("x-goog-api-key") or headers.get("authorization", "").split(" ")[-1],
         model=model,
         system="\n".join(part["text"] for part in system),
         prompts=prompts,
