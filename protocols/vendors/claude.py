@@ -38,17 +38,14 @@ _SETTINGS = {
     "autoContinueAtUsageLimit": False,  # it would answer hours later, with nobody listening
     "cleanupPeriodDays": 36500,  # a quiet room keeps its transcript
     "disableDeepLinkRegistration": "disable",
-    "skipDangerousModePermissionPrompt": True,
 }
+_WORKING_TOOLS = "Read,Glob,Grep,Bash,Edit,Write,NotebookEdit,WebFetch,WebSearch"
 # `--restricted` keeps the file tools to the working directory and the inbox. There is no shell
 # under `ask`, because the program runs commands that it deems read-only without asking.
 _POLICIES = {
-    Tools.NONE: ("--restricted", "--permission-mode", "dontAsk", "--tools", ""),
-    Tools.ASK: ("--restricted", "--permission-mode", "dontAsk", "--tools", "Read,Glob,Grep"),
-    Tools.AUTO: (
-        *("--permission-mode", "bypassPermissions"),
-        *("--tools", "Read,Glob,Grep,Bash,Edit,Write,NotebookEdit,WebFetch,WebSearch"),
-    ),
+    Tools.NONE: ("--restricted", "--tools", ""),
+    Tools.ASK: ("--restricted", "--tools", "Read,Glob,Grep"),
+    Tools.AUTO: ("--tools", _WORKING_TOOLS, "--allowedTools", _WORKING_TOOLS),
 }
 # The program wraps a long paste in these tags, and tells the model to be wary of what they hold.
 _ABOUT_PASTES = (
@@ -105,6 +102,8 @@ class Claude(Vendor):
             "--disable-slash-commands",  # one of them opens a menu at a usage limit
             *("--settings", json.dumps(_SETTINGS)),
             *("--add-dir", str(session.inbox)),
+            # The one mode without dialogs: even `bypassPermissions` asks about a sweeping `rm`.
+            *("--permission-mode", "dontAsk"),
             *_POLICIES[session.tools],
         ]
         files = {
@@ -198,6 +197,6 @@ def _trouble(record: Record, text: str) -> Trouble:
             return Trouble(Cause.LIMIT, detail, time)
         case {"error": "rate_limit" | "billing_error"}:
             return Trouble(Cause.LIMIT, detail)
-        case {"apiError": "prompt_too_long"}:
-            return Trouble(Cause.TOO_LONG, detail)
+        case {"error": "invalid_request"} if text.startswith("Prompt is too long"):
+            return Trouble(Cause.TOO_LONG, "Prompt is too long")
     return Trouble(Cause.API, detail)
