@@ -54,9 +54,9 @@ class Launch:
     args: Sequence[str]
     env: Mapping[str, str] = field(factory=dict, repr=False)
     files: Mapping[str, str] = field(factory=dict, repr=False)
-    """Written afresh before each start."""
+    """Written afresh before each start, in order. Each replaces whatever has its name."""
     links: Mapping[str, PurePath] = field(factory=dict)
-    """Symbolic links into the account's directory."""
+    """Symbolic links, such as one to the account's credential."""
     binds: Mapping[str, PurePath] = field(factory=dict)
     """Account files mounted in place, for a program that would replace a link."""
 
@@ -100,10 +100,8 @@ class Vendor(ABC):
 
     status_files: ClassVar[str | None] = None
     """A glob, within the profile, for the file in which the program reports its activity."""
-    settle: ClassVar[float] = 0
-    """Seconds of silence that a program needs, once started, before it takes keys."""
-    enter_delay: ClassVar[float] = 0
-    """Seconds that a program needs between a paste and Enter."""
+    compacts_unseen: ClassVar[bool] = False
+    """Whether it can compact before it records a prompt, and write nothing meanwhile."""
     terminal_claims: ClassVar[bytes] = b""
     """What to tell this program about its terminal, ahead of the usual answers to its queries."""
     handshake: ClassVar[Handshake | None] = None

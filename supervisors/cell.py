@@ -57,6 +57,14 @@ class Ref:
         finally:
             cell.awaited.discard(request)
 
+    async def snapshot(self) -> Node:
+        """The actor and all beneath it, once it has handled what was sent before."""
+        return await self.ask(_Describe())
+
+
+class _Describe(Request[Node]):
+    pass
+
 
 @frozen
 class _Start:
@@ -134,6 +142,8 @@ class Cell:
                 self._actor = message.make()
                 self._actor.cell = self
                 self._actor.start()
+            elif isinstance(message, _Describe):
+                message.reply(self.snapshot())
             elif self._actor:
                 self._actor.receive(message)
         except Exception as error:

@@ -80,8 +80,15 @@ class Supervisor(Actor):
     def child_nodes(self) -> tuple[Node, ...]:
         return tuple(map(_node, self._slots.values()))
 
+    @property
+    def child_names(self) -> list[str]:
+        return list(self._slots)
+
     def has_child(self, name: str) -> bool:
         return name in self._slots
+
+    def is_alive(self, name: str) -> bool:
+        return name in self._slots and self._slots[name].cell is not None
 
     def start_child(self, child: Child) -> None:
         self._add(child)

@@ -66,6 +66,7 @@ class Gemini(Vendor):
     title = "Gemini CLI"
     package = "@google/gemini-cli"
     tested_version = "0.72.0"
+    compacts_unseen = True
 
     # Enter within 40 ms of a paste only breaks the line, unless the terminal speaks kitty's
     # keyboard protocol. The program notices that only when it remakes its box, as on a resume.

@@ -1,0 +1,118 @@
+"""What a room is told when an answer is not coming, or not yet.
+
+A notice's topic is part of its outbox key, so it is said once for a message, whatever restarts.
+"""
+
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+
+from attrs import frozen
+
+from protocols.chat import Post
+from protocols.transcript import Cause, Trouble
+
+REPLY = "reply"
+_FAILED = "failed"
+_KEPT = "Your message is kept, and I will answer it"
+
+
+@frozen
+class Notice:
+    topic: str
+    text: str
+
+
+def already_settled(posts: Iterable[Post]) -> set[tuple[str, str]]:
+    """The (post, seat) pairs that these posts answer, though the database may not know it.
+
+    An outbox key reads `post:seat:topic:part`.
+    """
+    keys = (post.key.split(":") for post in posts if post.key)
+    return {(k[0], k[1]) for k in keys if len(k) == 4 and k[2].startswith((REPLY, _FAILED))}
+
+
+def failed(seat: str, reason: str, retries: int) -> Notice:
+    return Notice(
+        f"{_FAILED}-{retries}",
+        f"I could not answer this: {reason}. Write `@{seat} retry` to have me try again.",
+    )
+
+
+def stopped(reason: str, retries: int) -> Notice:
+    return Notice(f"stopped-{retries}", f"I will not answer this: {reason}.")
+
+
+def overdue(seat: str) -> Notice:
+    return Notice(
+        "overdue",
+        "This was posted while I was away, too long ago for me to act on unasked. "
+        f"Write `@{seat} retry` if you still want an answer.",
+    )
+
+
+def nothing_to_retry() -> Notice:
+    return Notice("nothing", "I have no failed or stopped message of yours here to try again.")
+
+
+def absent(seats: Sequence[str]) -> Notice:
+    names = ", ".join(f"`@{seat}`" for seat in seats)
+    return Notice(
+        "absent-" + "+".join(seats),
+        f"Not in this room, and so not asked: {names}. A seat answers only where it is a member.",
+    )
+
+
+def seat_stopped(seat: str) -> Notice:
+    return Notice(
+        "seat-stopped",
+        f"An operator has stopped me. {_KEPT} after `helix seat start {seat}`.",
+    )
+
+
+def cannot_start(reason: str) -> Notice:
+    return Notice(
+        "cannot-start",
+        f"I cannot start: {reason}. {_KEPT} once an operator has put that right (`helix status`).",
+    )
+
+
+def no_account(account: str, trouble: Trouble) -> Notice:
+    if trouble.cause is Cause.LOGGED_OUT:
+        return Notice(
+            trouble.cause,
+            f"My account `{account}` is logged out, or its key was refused. "
+            f"{_KEPT} after an operator runs `helix account login {account}` or replaces the key.",
+        )
+    when = "when the limit lifts"
+    if trouble.resets_at:
+        when += f", at {datetime.fromtimestamp(trouble.resets_at, UTC):%Y-%m-%d %H:%M} UTC"
+    return Notice(trouble.cause, f"My account `{account}` has reached its limit. {_KEPT} {when}.")
+
+
+def blocked(seat: str) -> Notice:
+    return Notice(
+        "blocked",
+        "My program is showing a screen that I do not know, so I am typing nothing into it. "
+        f"An operator can read it in `helix status` and answer it with `helix seat attach {seat}`. "
+        "Your message is kept.",
+    )
+
+
+def no_terminal() -> Notice:
+    return Notice("no-terminal", f"Every terminal is in use. {_KEPT} as soon as one is free.")
+
+
+def attached() -> Notice:
+    return Notice("attached", f"An operator is at my terminal. {_KEPT} when they leave.")
+
+
+def silent(seconds: float) -> Notice:
+    return Notice(
+        "silent",
+        f"I am still on this, but my program has reported nothing for {seconds:.0f} seconds. "
+        "It may be thinking, running a long command or retrying its API.",
+    )
+
+
+def rerouted(channel: str) -> str:
+    return f"I can no longer post in `{channel}`, so here is what I had for you there."
