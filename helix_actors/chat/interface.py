@@ -1,0 +1,93 @@
+"""What Helix needs from a chat server. A new one is a folder that implements `Chat`."""
+
+from collections.abc import Callable, Collection, Sequence
+from pathlib import Path
+from typing import NoReturn, Protocol
+
+from attrs import frozen
+
+from helix_actors.errors import HelixError, Outage
+from protocols.chat import Attachment, Channel, Post
+
+
+class ChatUnavailable(Outage):
+    """No clear answer came. What was asked may or may not have been done."""
+
+
+class TokenRejected(ChatUnavailable):
+    pass
+
+
+class ChatRefused(HelixError):
+    """The server said no, and would again."""
+
+
+@frozen
+class Connected:
+    """From here on, every change is reported, in order."""
+
+
+@frozen
+class Gap:
+    """Changes before now may have been missed."""
+
+
+@frozen
+class ChannelChanged:
+    """Its name, or which seats are in it."""
+
+    channel_id: str
+
+
+ChatEvent = Connected | Gap | ChannelChanged | Post
+
+
+@frozen
+class Presence:
+    channel: Channel
+    members: frozenset[str]
+    """The seats that are in it."""
+    reader: str
+    """One of them, whose token is known to work."""
+
+
+@frozen
+class History:
+    posts: Sequence[Post]
+    """Oldest first, each in its present version."""
+    whole: bool
+    """These are all of the channel's posts, so any other has been deleted."""
+
+
+class Chat(Protocol):
+    post_length: int
+    """The most code points that a post can hold."""
+
+    async def check(self, seat: str) -> None:
+        """Raise unless the server can be reached as this seat."""
+
+    async def listen(self, seat: str, report: Callable[[ChatEvent], None]) -> NoReturn:
+        """Report what the seat can see, until the connection fails. A later call picks up."""
+
+    async def channels(self, seat: str) -> Collection[str]:
+        """The ids of the channels and direct messages that the seat is in."""
+
+    async def presence(self, channel_id: str, seats: Collection[str]) -> Presence | None:
+        """Which of the seats are in a channel, or None if none is."""
+
+    async def history(self, seat: str, channel_id: str, after_ms: int) -> History:
+        """At least every post made, edited or deleted since a time that the server once gave."""
+
+    async def people(self, seat: str, names: Collection[str]) -> set[str]:
+        """Those of the names that belong to somebody."""
+
+    async def send(
+        self, seat: str, channel_id: str, thread: str | None, text: str, key: str
+    ) -> str:
+        """Post, and return the post's id. Read back, the post carries the key."""
+
+    async def delete(self, seat: str, post_id: str) -> None: ...
+
+    async def direct_channel(self, seat: str, user_id: str) -> str: ...
+
+    async def download(self, seat: str, file: Attachment, to: Path) -> None: ...

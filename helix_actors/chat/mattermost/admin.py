@@ -1,0 +1,101 @@
+"""What `helix init` does with an administrator's token. Every step is safe to repeat."""
+
+from typing import Any
+from urllib.parse import quote
+
+from helix_actors.chat.interface import TokenRejected
+from helix_actors.chat.mattermost import wire
+from helix_actors.chat.mattermost.rest import Refused, Rest
+from helix_actors.credentials import Bot
+from helix_actors.errors import HelixError
+
+_DESCRIPTION = "A Helix seat"
+
+
+class Admin:
+    def __init__(self, url: str, token: str) -> None:
+        self._rest = Rest(url, "the admin token; make a personal access token as a system admin")
+        self._token = token
+
+    async def aclose(self) -> None:
+        await self._rest.aclose()
+
+    async def check(self) -> None:
+        me = wire.User.model_validate(await self._call("GET", "/users/me"))
+        if me.is_bot or "system_admin" not in me.roles.split():
+            raise HelixError(
+                f"the token is {me.username}'s, who cannot create bots; use a system admin's"
+            )
+
+    async def team_id(self, name: str) -> str:
+        team = await self._find(f"/teams/name/{_slug(name)}")
+        if team is None:
+            raise HelixError(f"there is no team `{name}`; give its name as its address spells it")
+        return str(team["id"])
+
+    async def channel(self, team_id: str, name: str) -> wire.Channel:
+        channel = await self._find(f"/teams/{team_id}/channels/name/{_slug(name)}")
+        if channel is None:
+            raise HelixError(
+                f"the team has no channel `{name}`; give its name as its address spells it"
+            )
+        return wire.Channel.model_validate(channel)
+
+    async def bot(self, seat: str, saved: Bot | None) -> Bot:
+        """The seat's bot, with its saved token if that still works."""
+        user_id = await self._bot_user(seat)
+        if saved and saved.user_id == user_id and await self._works(saved.token):
+            return saved
+        made = await self._call("POST", f"/users/{user_id}/tokens", {"description": _DESCRIPTION})
+        return Bot(user_id=user_id, token=made["token"])
+
+    async def add(self, bot: Bot, team_id: str, channel_id: str) -> None:
+        member = {"user_id": bot.user_id}
+        await self._call("POST", f"/teams/{team_id}/members", {"team_id": team_id, **member})
+        await self._call("POST", f"/channels/{channel_id}/members", member)
+
+    async def _bot_user(self, seat: str) -> str:
+        found = await self._find(f"/users/username/{seat}")
+        if found is None:
+            return await self._create_bot(seat)
+        user = wire.User.model_validate(found)
+        if not user.is_bot:
+            raise HelixError(f"a person is already called `{seat}`; give the seat another name")
+        if user.delete_at:
+            await self._call("POST", f"/bots/{user.id}/enable")
+        return user.id
+
+    async def _create_bot(self, seat: str) -> str:
+        bot = {"username": seat, "display_name": seat.capitalize(), "description": _DESCRIPTION}
+        try:
+            return str((await self._call("POST", "/bots", bot))["user_id"])
+        except Refused as error:
+            if error.status != 403:
+                raise
+            raise HelixError(
+                "the server does not allow new bots; switch on System Console > Integrations > "
+                "Bot Accounts > Enable Bot Account Creation"
+            ) from error
+
+    async def _works(self, token: str) -> bool:
+        try:
+            await self._rest.call(token, "GET", "/users/me")
+        except TokenRejected:
+            return False
+        return True
+
+    async def _find(self, path: str) -> Any:
+        try:
+            return await self._call("GET", path)
+        except Refused as error:
+            if error.status not in (400, 404):  # 400 is a name that nothing could have
+                raise
+            return None
+
+    async def _call(self, method: str, path: str, body: object = None) -> Any:
+        return await self._rest.call(self._token, method, path, body)
+
+
+def _slug(name: str) -> str:
+    """A name as people type it, `~Town Square` say, as an address spells it."""
+    return quote("-".join(name.lower().lstrip("~#").split()), safe="").replace(".", "%2E")

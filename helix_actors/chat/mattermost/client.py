@@ -1,0 +1,194 @@
+"""The `Chat` interface, on Mattermost."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import Any, NoReturn
+
+import trio
+from attrs import evolve
+
+from helix_actors.chat.interface import (
+    ChannelChanged,
+    ChatEvent,
+    ChatRefused,
+    History,
+    Presence,
+    TokenRejected,
+)
+from helix_actors.chat.mattermost import wire
+from helix_actors.chat.mattermost.history import read_history
+from helix_actors.chat.mattermost.rest import Rest
+from helix_actors.chat.mattermost.stream import Stream
+from helix_actors.credentials import Bot
+from protocols.chat import Attachment, Channel, Post, RoomKind
+
+_NAMES_KEPT_SECONDS = 60
+_BATCH = 100
+
+
+class Mattermost:
+    def __init__(self, url: str, read_bots: Callable[[], Mapping[str, Bot]]) -> None:
+        self.post_length = 4000  # what the oldest servers allow, until `check` has asked
+        self._rest = Rest(url, "a bot's token; run `helix init` again to make a new one")
+        self._read_bots = read_bots
+        self._streams: dict[str, Stream] = {}
+        self._users: dict[str, wire.User] = {}
+        self._names: dict[str, bool] = {}
+        self._names_expire = 0.0
+        self._load_bots()
+
+    async def aclose(self) -> None:
+        await self._rest.aclose()
+
+    async def check(self, seat: str) -> None:
+        self._load_bots()  # `helix init` may have replaced a token
+        await self._call(seat, "GET", "/users/me")
+        settings = await self._call(seat, "GET", "/config/client", format="old")
+        self.post_length = int(settings.get("MaxPostSize") or self.post_length)
+
+    async def listen(self, seat: str, report: Callable[[ChatEvent], None]) -> NoReturn:
+        await self.check(seat)  # the WebSocket takes any token, and says nothing to a bad one
+        stream = self._streams.setdefault(seat, Stream(self._rest))
+        await stream.run(self._bot(seat).token, report, partial(self._translate, seat))
+
+    async def channels(self, seat: str) -> Collection[str]:
+        # By team, since older servers have no other list. Each team's holds the direct messages.
+        found: set[str] = set()
+        for team in await self._call(seat, "GET", "/users/me/teams"):
+            channels = await self._call(seat, "GET", f"/users/me/teams/{team['id']}/channels")
+            found.update(channel["id"] for channel in channels)
+        return found
+
+    async def presence(self, channel_id: str, seats: Collection[str]) -> Presence | None:
+        path = f"/channels/{channel_id}"
+        by_id = {self._bots[seat].user_id: seat for seat in seats if seat in self._bots}
+        rejected = None
+        for seat in by_id.values():
+            try:
+                found = await self._call(seat, "POST", f"{path}/members/ids", list(by_id))
+                channel = wire.Channel.model_validate(await self._call(seat, "GET", path))
+            except ChatRefused:
+                continue
+            except TokenRejected as error:
+                rejected = error
+                continue
+            members = frozenset(by_id[member["user_id"]] for member in found)
+            if seat in members:
+                return Presence(await self._named(seat, channel), members, reader=seat)
+        if rejected:
+            raise rejected
+        return None
+
+    async def history(self, seat: str, channel_id: str, after_ms: int) -> History:
+        async def fetch(**query: object) -> wire.Page:
+            path = f"/channels/{channel_id}/posts"
+            page = await self._call(seat, "GET", path, skipFetchThreads="true", **query)
+            return wire.Page.model_validate(page)
+
+        posts, whole = await read_history(fetch, after_ms)
+        return History(await self._decode(seat, posts), whole)
+
+    async def people(self, seat: str, names: Collection[str]) -> set[str]:
+        if trio.current_time() > self._names_expire:
+            self._names, self._names_expire = {}, trio.current_time() + _NAMES_KEPT_SECONDS
+        known = self._names
+        unknown = [name for name in names if name not in known]
+        found = {user.username for user in await self._look_up(seat, "usernames", unknown)}
+        known.update((name, name in found) for name in unknown)
+        return {name for name in names if known[name]}
+
+    async def send(
+        self, seat: str, channel_id: str, thread: str | None, text: str, key: str
+    ) -> str:
+        post = {
+            "channel_id": channel_id,
+            "root_id": thread or "",
+            "message": text,
+            "props": {wire.KEY_PROP: key},
+            "pending_post_id": f"{self._bot(seat).user_id}:{channel_id}:{key}",
+        }
+        return str((await self._call(seat, "POST", "/posts", post))["id"])
+
+    async def delete(self, seat: str, post_id: str) -> None:
+        await self._call(seat, "DELETE", f"/posts/{post_id}")
+
+    async def direct_channel(self, seat: str, user_id: str) -> str:
+        pair = [self._bot(seat).user_id, user_id]
+        return str((await self._call(seat, "POST", "/channels/direct", pair))["id"])
+
+    async def download(self, seat: str, file: Attachment, to: Path) -> None:
+        async with (
+            self._rest.stream(self._bot(seat).token, "GET", f"/files/{file.id}") as response,
+            await trio.open_file(to, "wb") as copy,
+        ):
+            async for chunk in response.aiter_bytes():
+                await copy.write(chunk)
+
+    async def _named(self, seat: str, channel: wire.Channel) -> Channel:
+        """A direct message's own name is a pair of ids. Call it after the other party."""
+        decoded = channel.decode()
+        if decoded.kind is RoomKind.DIRECT:
+            others = list(set(channel.name.split("__")) - {self._bot(seat).user_id})
+            for user in await self._look_up(seat, "ids", others):
+                return evolve(decoded, name=f"@{user.username}")
+        return decoded
+
+    async def _translate(self, seat: str, frame: wire.Frame) -> ChatEvent | None:
+        data = frame.data or {}
+        match frame.event:
+            case "posted" | "post_edited" | "post_deleted":
+                post = wire.Post.model_validate_json(data["post"])
+                if frame.event == "post_deleted":  # it comes as it was before
+                    post.delete_at = post.delete_at or 1
+                elif post.type == "system_ephemeral":
+                    return None
+                return (await self._decode(seat, [post]))[0]
+            case "user_added" | "user_removed" if data.get("user_id", "") not in {"", *self._seats}:
+                return None
+            case "user_added" | "user_removed" | "channel_updated" | "channel_restored":
+                channel_id = data.get("channel_id") or (
+                    frame.broadcast and frame.broadcast.channel_id
+                )
+                return ChannelChanged(channel_id) if channel_id else None
+            case "user_updated" | "new_user":
+                self._users.pop(data.get("user", {}).get("id"), None)
+                self._names_expire = 0
+        return None
+
+    async def _decode(self, seat: str, posts: Sequence[wire.Post]) -> list[Post]:
+        authors = {post.user_id: self._users.get(post.user_id) for post in posts}
+        strangers = [user_id for user_id, user in authors.items() if user is None]
+        for user in await self._look_up(seat, "ids", strangers):
+            authors[user.id] = self._users[user.id] = user
+        # An author whom the server will not name is trusted no further than a bot.
+        return [
+            post.decode(
+                authors[post.user_id]
+                or wire.User(id=post.user_id, username="someone", is_bot=True),
+                self._seats,
+            )
+            for post in posts
+        ]
+
+    async def _look_up(self, seat: str, by: str, values: Sequence[str]) -> list[wire.User]:
+        pages = [
+            await self._call(seat, "POST", f"/users/{by}", values[start : start + _BATCH])
+            for start in range(0, len(values), _BATCH)
+        ]
+        return [wire.User.model_validate(user) for user in chain(*pages)]
+
+    async def _call(
+        self, seat: str, method: str, path: str, body: object = None, **query: Any
+    ) -> Any:
+        return await self._rest.call(self._bot(seat).token, method, path, body, **query)
+
+    def _bot(self, seat: str) -> Bot:
+        if seat not in self._bots:
+            raise TokenRejected(f"the seat `{seat}` has no bot yet; run `helix init`")
+        return self._bots[seat]
+
+    def _load_bots(self) -> None:
+        self._bots = self._read_bots()
+        self._seats = {bot.user_id: seat for seat, bot in self._bots.items()}

@@ -1,0 +1,107 @@
+"""Requests to Mattermost. Every failure comes out as one of the interface's three errors."""
+
+import ssl
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+import httpx
+import trio
+
+from helix_actors.chat.interface import ChatRefused, ChatUnavailable, TokenRejected
+
+_TIMEOUT = httpx.Timeout(20, connect=5, pool=None)
+# Under the minute after which the server and most proxies close an idle connection.
+_LIMITS = httpx.Limits(max_connections=16, max_keepalive_connections=16, keepalive_expiry=45)
+_LONGEST_PAUSE = 60
+
+
+class Refused(ChatRefused):
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(f"Mattermost refused: {message}")
+        self.status = status
+
+
+class Rest:
+    def __init__(self, url: str, token_cure: str) -> None:
+        self.url = url
+        self.tls = ssl.create_default_context() if url.startswith("https:") else None
+        self._token_cure = token_cure
+        self._quiet_until = -float("inf")
+        # No proxy from the environment: the WebSocket could not follow it.
+        self._http = httpx.AsyncClient(
+            base_url=f"{url}/api/v4",
+            verify=self.tls or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
+            timeout=_TIMEOUT,
+            limits=_LIMITS,
+            trust_env=False,
+        )
+
+    async def aclose(self) -> None:
+        await self._http.aclose()
+
+    async def call(
+        self, token: str, method: str, path: str, body: object = None, **query: Any
+    ) -> Any:
+        async with self.stream(token, method, path, body, **query) as response:
+            await response.aread()
+            try:
+                return response.json()
+            except ValueError:
+                raise self.unavailable("its answer was not Mattermost's") from None
+
+    @asynccontextmanager
+    async def stream(
+        self, token: str, method: str, path: str, body: object = None, **query: Any
+    ) -> AsyncIterator[httpx.Response]:
+        headers = {"Authorization": f"Bearer {token}"}
+        request = self._http.build_request(method, path, json=body, params=query, headers=headers)
+        try:
+            response = await self._send_when_allowed(request)
+            try:
+                if not response.is_success:
+                    await response.aread()
+                    raise self._error(response)
+                yield response
+            finally:
+                await response.aclose()
+        except httpx.HTTPError as error:
+            raise self.unavailable(str(error) or type(error).__name__) from error
+
+    def unavailable(self, why: str) -> ChatUnavailable:
+        return ChatUnavailable(
+            f"cannot reach Mattermost at {self.url} ({why}); "
+            "check that it is running, and the `url` under [mattermost]"
+        )
+
+    def rejected(self) -> TokenRejected:
+        return TokenRejected(f"Mattermost rejected {self._token_cure}")
+
+    async def _send_when_allowed(self, request: httpx.Request) -> httpx.Response:
+        """The server limits by address, so one seat's 429 quiets them all."""
+        while True:
+            if self._quiet_until > trio.current_time():
+                await trio.sleep_until(self._quiet_until)
+            response = await self._http.send(request, stream=True)
+            if response.status_code != httpx.codes.TOO_MANY_REQUESTS:
+                return response
+            await response.aread()
+            asked = response.headers.get("Retry-After", "")
+            pause = min(max(int(asked), 0.1), _LONGEST_PAUSE) if asked.isdecimal() else 1
+            self._quiet_until = max(self._quiet_until, trio.current_time() + pause)
+
+    def _error(self, response: httpx.Response) -> Exception:
+        status = response.status_code
+        if status == httpx.codes.UNAUTHORIZED:
+            return self.rejected()
+        if status == httpx.codes.REQUEST_ENTITY_TOO_LARGE:
+            return Refused(status, "the request is too large")
+        if response.is_redirect:
+            return self.unavailable(f"it redirects to {response.headers.get('Location')}")
+        try:
+            message = response.json()["message"]
+        except (ValueError, LookupError, TypeError):
+            message = None  # a proxy's page: with the server away, some answer 404
+        if message is not None and response.is_client_error:
+            return Refused(status, str(message))
+        return self.unavailable(f"HTTP {status}")

@@ -1,0 +1,88 @@
+"""Reading credentials, and remembering each value so that it can be kept out of all output."""
+
+from pathlib import Path, PurePath
+from urllib.parse import unquote, urlsplit
+
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+
+from helix_actors.config import AccountConfig, Config, DatabaseConfig
+from helix_actors.errors import HelixError
+from helix_actors.home import Home, read_secret, read_text, write_private
+from helix_actors.terminal.profile import open_within
+from protocols.redaction import redact, secrets_in
+from protocols.vendor import Account
+
+_LONGEST_FILE = 1024 * 1024
+
+
+class Bot(BaseModel, frozen=True):
+    user_id: str
+    token: str = Field(repr=False)
+
+
+_BOTS = TypeAdapter(dict[str, Bot])
+
+
+class Credentials:
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self._known: set[str] = set()
+
+    def redact(self, text: str) -> str:
+        return redact(text, self._known)
+
+    def bots(self) -> dict[str, Bot]:
+        path = self._home.tokens_file
+        if not path.exists():
+            return {}
+        try:
+            bots = _BOTS.validate_json(read_text(path, "the bots' tokens"))
+        except ValidationError:
+            raise HelixError(f"{path} is damaged; delete it and run `helix init` again") from None
+        self._known.update(bot.token for bot in bots.values())
+        return bots
+
+    def save_bots(self, bots: dict[str, Bot]) -> None:
+        write_private(self._home.tokens_file, _BOTS.dump_json(bots, indent=2).decode())
+
+    def database_password(self, config: DatabaseConfig) -> str | None:
+        if in_url := urlsplit(config.url or "").password:
+            self._known.update([in_url, unquote(in_url)])
+        return self._read(config.password_file, "the database's password file")
+
+    def account(self, name: str, config: AccountConfig) -> Account:
+        key = self._read(config.api_key_file, f"the key file of the account `{name}`")
+        return Account(directory=self._home.account(name), base_url=config.base_url, api_key=key)
+
+    def of_account(self, name: str, config: AccountConfig) -> frozenset[str]:
+        """The account's secrets as they are now. A program refreshes its tokens as it runs."""
+        if config.api_key_file:
+            return frozenset(filter(None, [self.account(name, config).api_key]))
+        found: set[str] = set()
+        for file_name in config.vendor.credential_files():
+            if file := open_within(self._home.account(name), PurePath(file_name)):
+                with file:
+                    found |= secrets_in(file.read(_LONGEST_FILE))
+        self._known |= found
+        return frozenset(found)
+
+    def refresh(self, name: str, config: AccountConfig) -> frozenset[str]:
+        """Like `of_account`, but a key file that has gone is for the next start to report."""
+        try:
+            return self.of_account(name, config)
+        except HelixError:
+            return frozenset()
+
+    def learn_all(self, config: Config) -> None:
+        """Read every credential, which also shows that each can be read."""
+        self.bots()
+        self.database_password(config.database)
+        for name, account in config.accounts.items():
+            self.of_account(name, account)
+
+    def _read(self, path: Path | None, what: str) -> str | None:
+        if path is None:
+            return None
+        secret = read_secret(self._home.secret_file(path), what)
+        self._known.add(secret)
+        return secret

@@ -1,0 +1,90 @@
+"""Where Helix keeps its files."""
+
+import fcntl
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import platformdirs
+
+from helix_actors.errors import HelixError
+
+
+class Home:
+    def __init__(self, settings: Path, state: Path) -> None:
+        self.settings = settings
+        self.state = state
+        self.config_file = settings / "helix.toml"
+        self.tokens_file = state / "tokens.json"
+        self.control_socket = state / "control.sock"
+        self.postgres = state / "postgres"
+        self.conversations = state / "conversations"
+
+    @classmethod
+    def find(cls) -> "Home":
+        if chosen := os.environ.get("HELIX_HOME"):
+            path = Path(chosen).expanduser().resolve()
+            return cls(path, path)
+        settings = platformdirs.user_config_path("helix")
+        return cls(settings.resolve(), platformdirs.user_data_path("helix").resolve())
+
+    def account(self, name: str) -> Path:
+        return self.state / "accounts" / name
+
+    def secret_file(self, path: Path) -> Path:
+        """A relative name is a systemd credential if there is one, or else beside helix.toml."""
+        credentials = os.environ.get("CREDENTIALS_DIRECTORY")
+        if credentials and (Path(credentials) / path).exists():
+            return Path(credentials) / path
+        return self.settings / path.expanduser()
+
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        """Be the only process that runs this home's database and seats."""
+        self.state.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with (self.state / "lock").open("w") as lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise HelixError(
+                    f"another Helix is using {self.state}; stop it, or set another HELIX_HOME"
+                ) from None
+            yield
+
+
+@contextmanager
+def short_path(directory: Path) -> Iterator[Path]:
+    """Another name for a directory, short enough to lead to a Unix socket however deep it is."""
+    descriptor = os.open(directory, os.O_PATH)
+    try:
+        yield Path(f"/proc/{os.getpid()}/fd/{descriptor}")
+    finally:
+        os.close(descriptor)
+
+
+def write_private(path: Path, text: str) -> None:
+    """Replace a file in one step with one that only its owner can read."""
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=path.parent, delete=False) as file:
+        file.write(text)
+        file.flush()
+        os.fsync(file.fileno())
+    Path(file.name).replace(path)
+
+
+def read_text(path: Path, what: str) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise HelixError(f"cannot read {what}, {path}: {error.strerror}; check the path") from None
+    except UnicodeError:
+        raise HelixError(f"{what}, {path}, is not UTF-8 text; save it as UTF-8") from None
+
+
+def read_secret(path: Path, what: str) -> str:
+    secret = read_text(path, what).strip()
+    if len(secret.split()) != 1 or not (secret.isascii() and secret.isprintable()):
+        raise HelixError(f"{what}, {path}, must hold the secret alone, on one line")
+    return secret

@@ -1,0 +1,131 @@
+"""A conversation's place with its provider, and what its model has seen of the room."""
+
+from attrs import frozen
+
+from helix_actors.store import posts
+from helix_actors.store.database import Connection
+from helix_actors.store.turns import IN_MAILBOX
+from protocols.chat import Channel, Post, RoomKind
+from protocols.prompt import WINDOW_POSTS
+from protocols.turn import Approach, State
+
+
+@frozen
+class Conversation:
+    id: int
+    seat: str
+    channel: Channel
+    folder: str
+    generation: int
+    provider: str | None
+    provider_id: str | None
+
+
+@frozen(kw_only=True)
+class Turn:
+    id: int
+    state: State
+    approach: Approach
+    failures: int
+    last_failure: str
+    conversation: Conversation
+    message: Post
+    revision: int
+    last_was_dropped: bool
+
+
+@frozen
+class Unseen:
+    posts: dict[int, Post]
+    """By revision: as many as a prompt could hold, the asked thread first."""
+    count: int
+    through: int
+    """The room's latest revision when they were read."""
+
+
+async def next_turn(db: Connection, conversation_id: int) -> Turn | None:
+    row = await db.fetchrow(
+        f"""select posts.*, turns.id as turn_id, turns.state, turns.approach, turns.failures,
+                   turns.reason, c.seat, c.folder::text, c.generation, c.provider, c.provider_id,
+                   rooms.chat_id as channel_id, rooms.kind, rooms.name,
+                   exists (select from turns last where last.id = c.last_turn_id
+                           and last.state in ('stopped', 'failed')) as last_was_dropped
+            from turns join posts on posts.id = post_id
+            join conversations c on c.id = conversation_id join rooms on rooms.id = c.room_id
+            where turns.id = coalesce(
+                (select id from turns
+                 where conversation_id = $1 and state in ('delivering', 'delivered')),
+                (select min(id) from turns where conversation_id = $1 and {IN_MAILBOX}))""",
+        conversation_id,
+    )
+    if row is None:
+        return None
+    channel = Channel(row["channel_id"], RoomKind(row["kind"]), row["name"])
+    place = (row[column] for column in ("folder", "generation", "provider", "provider_id"))
+    return Turn(
+        id=row["turn_id"],
+        state=State(row["state"]),
+        approach=Approach(row["approach"]),
+        failures=row["failures"],
+        last_failure=row["reason"] or "",
+        conversation=Conversation(conversation_id, row["seat"], channel, *place),
+        message=posts.from_row(row, channel.id),
+        revision=row["revision"],
+        last_was_dropped=row["last_was_dropped"],
+    )
+
+
+async def next_with_context(db: Connection, conversation_id: int) -> tuple[Turn, Unseen] | None:
+    turn = await next_turn(db, conversation_id)
+    return (turn, await unseen(db, turn)) if turn else None
+
+
+async def unseen(db: Connection, turn: Turn) -> Unseen:
+    """A message that waits in this mailbox is not background: it will have its own turn."""
+    rows = await db.fetch(
+        f"""with c as (select * from conversations where id = $1),
+            candidate as (
+                select id from posts where room_id = (select room_id from c)
+                and revision > (select offered_through from c)
+                union select id from posts where room_id = (select room_id from c) and root = $2
+            ), chosen as (
+                select posts.id, count(*) over () as count from c, candidate join posts using (id)
+                where not deleted
+                and not exists (select from seen
+                                where conversation_id = $1 and revision = posts.revision)
+                and not exists (select from turns where post_id = posts.id
+                                and conversation_id = $1 and ({IN_MAILBOX} or too_long))
+                and (author_kind = 'helix' and author_name = c.seat
+                     and revision > c.remembers_after) is not true
+                order by root = $2 desc, chat_id = $2 desc, created_ms desc limit $3
+            )
+            select posts.*, chosen.count, latest.through
+            from (select max(revision) as through from posts
+                  where room_id = (select room_id from c)) as latest
+            left join (chosen join posts using (id)) on true order by posts.id""",
+        *(turn.conversation.id, turn.message.root, WINDOW_POSTS),
+    )
+    channel_id = turn.message.channel_id
+    found = {row["revision"]: posts.from_row(row, channel_id) for row in rows if row["id"]}
+    return Unseen(found, rows[0]["count"] or 0, rows[0]["through"])
+
+
+async def forget_seen(db: Connection, conversation_id: int) -> None:
+    """The model has lost the detail, so its next prompt brings the full window."""
+    await db.execute(
+        """with gone as (delete from seen where conversation_id = $1)
+           update conversations set offered_through = 0, remembers_after = null where id = $1""",
+        conversation_id,
+    )
+
+
+async def rebuild(db: Connection, conversation_id: int) -> None:
+    """Leave the provider's conversation behind. The next one is made from the room."""
+    async with db.transaction():
+        await forget_seen(db, conversation_id)
+        await db.execute(
+            """update conversations
+               set generation = generation + 1, provider_id = null, last_turn_id = null
+               where id = $1""",
+            conversation_id,
+        )

@@ -1,0 +1,146 @@
+"""Posts that Helix owes the chat. A lane, one seat in one channel, is sent in order."""
+
+from collections.abc import Sequence
+
+from attrs import frozen
+
+from helix_actors.store.database import Connection
+from protocols.notices import REPLY, Notice
+
+
+@frozen
+class Lane:
+    channel: str
+    seat: str
+
+
+@frozen
+class Parcel:
+    key: str
+    thread: str | None
+    text: str
+    sends: int
+    """Counting the one that is about to be made."""
+    after_ms: int
+    rerouted: bool
+
+
+# The key's layout is `protocols.notices.already_settled`'s to read.
+_ADD = """
+    insert into outbox (key, post_id, turn_id, seat, channel, thread, text)
+    select concat_ws(':', posts.chat_id, $2::text, $3::text, part.number), posts.id, $5, $2,
+           rooms.chat_id, case when $5::bigint is null then posts.root else posts.thread end,
+           part.text
+    from posts join rooms on rooms.id = posts.room_id,
+         unnest($4::text[]) with ordinality as part (text, number)
+    where posts.id = $1
+    order by part.number
+    on conflict (key) do nothing
+"""
+
+
+async def add_reply(
+    db: Connection, post_id: int, seat: str, parts: Sequence[str], turn_id: int
+) -> None:
+    """An answer stands beside its message: at the top level, or in the same thread."""
+    await db.execute(_ADD, post_id, seat, REPLY, parts, turn_id)
+
+
+async def add_notice(db: Connection, post_id: int, seat: str, notice: Notice) -> None:
+    """A notice goes in its message's thread, which shows what it is about."""
+    await db.execute(_ADD, post_id, seat, notice.topic, [notice.text], None)
+
+
+async def lanes(db: Connection) -> dict[Lane, int]:
+    """The lanes with something to send, and how much."""
+    rows = await db.fetch(
+        "select channel, seat, count(*) from outbox where settled_at is null group by 1, 2"
+    )
+    return {Lane(channel, seat): count for channel, seat, count in rows}
+
+
+async def claim(db: Connection, lane: Lane) -> Parcel | None:
+    """The lane's next post, marked as possibly sent."""
+    row = await db.fetchrow(
+        """update outbox set sends = sends + 1, after_ms = coalesce(
+               after_ms, (select watermark_ms from rooms where chat_id = $1), 0)
+           where id = (select min(id) from outbox
+                       where channel = $1 and seat = $2 and settled_at is null)
+           returning key, thread, text, sends, after_ms, rerouted""",
+        *(lane.channel, lane.seat),
+    )
+    return Parcel(*row) if row else None
+
+
+async def record_posted(db: Connection, key: str, chat_id: str) -> str | None:
+    """Return the post that stands for this key: any other under it is a stray copy."""
+    first: str | None = await db.fetchval(
+        """with part as (
+               update outbox set chat_id = $2, settled_at = clock_timestamp()
+               where key = $1 and chat_id is null returning id, post_id, turn_id
+           ), turn as (
+               update turns set state = 'posted', changed_at = clock_timestamp() from part
+               where turns.id = part.turn_id and state = 'answered' and not exists (
+                   select from outbox other where other.post_id = part.post_id
+                   and other.turn_id = part.turn_id and other.id <> part.id
+                   and other.chat_id is null)
+           )
+           select coalesce((select $2 from part), (select chat_id from outbox where key = $1))""",
+        *(key, chat_id),
+    )
+    return first
+
+
+async def leave_thread(db: Connection, key: str) -> None:
+    await db.execute("update outbox set thread = null, sends = 0 where key = $1", key)
+
+
+async def asker(db: Connection, key: str) -> tuple[str, str]:
+    """Who is owed this post, and the name of the room in which they asked."""
+    row = await db.fetchrow(
+        """select posts.author_id, rooms.name from outbox
+           join posts on posts.id = outbox.post_id join rooms on rooms.id = posts.room_id
+           where key = $1""",
+        key,
+    )
+    assert row
+    return row["author_id"], row["name"]
+
+
+async def reroute(db: Connection, key: str, channel: str, preface: str) -> None:
+    """Move what the seat still owes for one message to another channel, after a preface."""
+    await db.execute(
+        """with moved as (
+               delete from outbox where settled_at is null and not rerouted
+               and (post_id, seat) = (select post_id, seat from outbox where key = $1) returning *
+           )
+           insert into outbox (key, post_id, turn_id, seat, text, channel, rerouted)
+           select key, post_id, turn_id, seat, text, $2, true from (
+               select 0 as id, key || ':preface' as key, post_id, null as turn_id, seat, $3 as text
+               from moved where key = $1
+               union all select id, key, post_id, turn_id, seat, text from moved
+           ) as parts order by id""",
+        *(key, channel, preface),
+    )
+
+
+async def abandon(db: Connection, key: str, refusal: str) -> None:
+    """Stop trying. The text stays, for `helix trace`."""
+    await db.execute(
+        "update outbox set refusal = $2, settled_at = clock_timestamp() where key = $1",
+        key,
+        refusal,
+    )
+
+
+async def last_answered(db: Connection, room_id: int, root: str) -> str | None:
+    """The seat whose answer last stood in this thread, or began it."""
+    seat: str | None = await db.fetchval(
+        """select seat from (
+               select outbox.id, seat from posts join outbox on outbox.post_id = posts.id
+               where room_id = $1 and root = $2 and outbox.thread = $2 and turn_id is not null
+               union all select id, seat from outbox where chat_id = $2 and turn_id is not null
+           ) as answers order by id desc limit 1""",
+        *(room_id, root),
+    )
+    return seat

@@ -1,0 +1,144 @@
+"""Captured posts. A post and all that follows from it are committed together."""
+
+from collections.abc import Mapping, Sequence
+
+from attrs import field, frozen
+
+from helix_actors.store import outbox, turns
+from helix_actors.store.database import Connection, Row
+from protocols.chat import Attachment, Author, AuthorKind, Post
+from protocols.notices import Notice
+from protocols.routing import Why
+
+
+@frozen
+class Stored:
+    text: str
+    edited_at: int
+    deleted: bool
+
+
+@frozen(kw_only=True)
+class Arrival:
+    """A new post, or a new version of one, and what it sets off."""
+
+    post: Post
+    routing: str
+    asks: Mapping[int, Why] = field(factory=dict)
+    """By conversation."""
+    overdue: bool = False
+    """Its turns wait for a retry."""
+    withdrawn: Sequence[int] = ()
+    """The conversations that an edit no longer asks."""
+    retries: Sequence[int] = ()
+    """The turns that it asks to have tried again."""
+    notices: Sequence[tuple[str, Notice]] = ()
+    """Each with the seat that says it."""
+
+    @property
+    def is_plain(self) -> bool:
+        return not (self.post.deleted or self.withdrawn or self.retries or self.notices)
+
+
+_CAPTURE = """
+    with post as (
+        insert into posts (room_id, chat_id, thread, author_id, author_name, author_kind, text,
+                           files, created_ms, edited_ms, deleted, routing)
+        values ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
+        on conflict (chat_id, room_id) do update
+        set text = $7, files = $8, edited_ms = $10, deleted = $11, revision = excluded.revision
+        where not posts.deleted and ($11 or posts.edited_ms < $10)
+        returning id
+    ), room as (
+        update rooms set watermark_ms = $9 where id = $1 and watermark_ms < $9 and $16
+    )
+    insert into turns (post_id, conversation_id, why, state, reason)
+    select post.id, asked.conversation_id, asked.why,
+           case when $15::text is null then 'queued' else 'stopped' end, $15
+    from post, unnest($13::bigint[], $14::text[]) as asked (conversation_id, why)
+    on conflict on constraint one_turn_per_post_and_seat do update
+    set state = excluded.state, reason = excluded.reason where turns.reason = $17
+"""
+
+
+async def capture(db: Connection, room_id: int, arrivals: Sequence[Arrival], *, live: bool) -> None:
+    """Only a live post moves the watermark: a catch-up does that when it is complete."""
+    rows = [_arguments(room_id, arrival, live) for arrival in arrivals]
+    if all(arrival.is_plain for arrival in arrivals):
+        await db.executemany(_CAPTURE, rows)
+        return
+    async with db.transaction():
+        await db.executemany(_CAPTURE, rows)
+        for arrival in arrivals:
+            if not arrival.is_plain:
+                await _follow_up(db, room_id, arrival)
+
+
+async def delete(db: Connection, room_id: int, chat_ids: Sequence[str]) -> None:
+    """Erase posts, and the threads that they begin, and cancel the turns that wait on them."""
+    async with db.transaction():
+        gone = await db.fetch(
+            """update posts set deleted = true, text = '', files = '[]'
+               where room_id = $1 and (chat_id = any($2) or root = any($2)) returning id""",
+            *(room_id, chat_ids),
+        )
+        await turns.cancel(db, [row["id"] for row in gone], turns.DELETED)
+
+
+async def stored(db: Connection, room_id: int, chat_ids: Sequence[str]) -> dict[str, Stored]:
+    rows = await db.fetch(
+        """select chat_id, text, edited_ms, deleted from posts
+           where chat_id = any($2) and room_id = $1""",
+        *(room_id, chat_ids),
+    )
+    return {chat_id: Stored(*version) for chat_id, *version in rows}
+
+
+async def keep_only(db: Connection, room_id: int, chat_ids: Sequence[str]) -> None:
+    """Given all of a room's posts, delete the rest."""
+    gone = await db.fetch(
+        """select chat_id from posts where room_id = $1 and not deleted
+           except select unnest($2::text[])""",
+        *(room_id, chat_ids),
+    )
+    if gone:
+        await delete(db, room_id, [row["chat_id"] for row in gone])
+
+
+def from_row(row: Row, channel_id: str) -> Post:
+    return Post(
+        id=row["chat_id"],
+        channel_id=channel_id,
+        author=Author(row["author_id"], row["author_name"], AuthorKind(row["author_kind"])),
+        text=row["text"],
+        created_at=row["created_ms"],
+        thread=row["thread"],
+        edited_at=row["edited_ms"],
+        files=tuple(Attachment(*file) for file in row["files"]),
+    )
+
+
+def _arguments(room_id: int, arrival: Arrival, live: bool) -> tuple[object, ...]:
+    post, author = arrival.post, arrival.post.author
+    return (
+        *(room_id, post.id, post.thread, author.id, author.name, author.kind, post.text),
+        [[file.id, file.name] for file in post.files],
+        *(post.created_at, post.edited_at, post.deleted, arrival.routing),
+        *(list(arrival.asks), list(arrival.asks.values())),
+        *(turns.OVERDUE if arrival.overdue else None, live, turns.WITHDRAWN),
+    )
+
+
+async def _follow_up(db: Connection, room_id: int, arrival: Arrival) -> None:
+    post = arrival.post
+    post_id = await db.fetchval(
+        "select id from posts where chat_id = $1 and room_id = $2", post.id, room_id
+    )
+    if post.deleted:
+        await delete(db, room_id, [post.id])
+    if arrival.withdrawn:
+        await turns.cancel(db, [post_id], turns.WITHDRAWN, arrival.withdrawn)
+    for turn_id in arrival.retries:
+        await turns.retry(db, turn_id)
+    for seat, notice in arrival.notices:
+        await outbox.add_notice(db, post_id, seat, notice)

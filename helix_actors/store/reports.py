@@ -1,0 +1,73 @@
+"""Read-only views for operators."""
+
+from typing import Any
+
+from helix_actors.store.database import Connection
+from helix_actors.store.turns import IN_MAILBOX
+
+Report = dict[str, Any]
+
+
+async def mailbox_depths(db: Connection) -> dict[str, int]:
+    rows = await db.fetch(
+        f"""select seat, count(*) from turns join conversations c on c.id = conversation_id
+            where {IN_MAILBOX} group by seat"""
+    )
+    return {row["seat"]: row["count"] for row in rows}
+
+
+async def list_turns(db: Connection, seat: str | None, finished: bool, limit: int) -> list[Report]:
+    rows = await db.fetch(
+        f"""select turns.id, seat, rooms.name as room, posts.chat_id as post, author_name as asker,
+                   state, reason, failures, queued_at
+            from turns join posts on posts.id = post_id join rooms on rooms.id = posts.room_id
+            join conversations c on c.id = conversation_id
+            where ($1::text is null or seat = $1) and ($2 or {IN_MAILBOX} or state = 'answered')
+            order by turns.id desc limit $3""",
+        *(seat, finished, limit),
+    )
+    return [dict(row) for row in reversed(rows)]
+
+
+async def trace(db: Connection, chat_id: str) -> Report | None:
+    """The story of a message, found by its own id or by that of any reply to it."""
+    post = await db.fetchrow(
+        """select posts.id, posts.chat_id as post, rooms.name as room, author_name as author,
+                  author_kind, text, deleted, routing, captured_at,
+                  to_timestamp(created_ms / 1000.0) as posted_at
+           from posts join rooms on rooms.id = room_id
+           where posts.id = coalesce((select min(post_id) from outbox where chat_id = $1),
+                                     (select min(id) from posts where chat_id = $1))""",
+        chat_id,
+    )
+    if post is None:
+        return None
+
+    async def rows(query: str, key: int) -> list[Report]:
+        return [dict(row) for row in await db.fetch(query, key)]
+
+    story = dict(post)
+    post_id = story.pop("id")
+    story["turns"] = await rows(
+        """select turns.id, seat, why, state, reason, failures, queued_at, changed_at, provider,
+                  provider_id
+           from turns join conversations c on c.id = conversation_id
+           where post_id = $1 order by turns.id""",
+        post_id,
+    )
+    for turn in story["turns"]:
+        turn["attempts"] = await rows(
+            """select account, prompt, transcript_offset, began_at, delivered_at, ended_at, ending
+               from attempts where turn_id = $1 order by id""",
+            turn["id"],
+        )
+        turn["events"] = await rows(
+            "select at, kind, subject, detail from events where turn_id = $1 order by id",
+            turn["id"],
+        )
+    story["replies"] = await rows(
+        """select seat, chat_id as post, text, sends, refusal, queued_at, settled_at
+           from outbox where post_id = $1 order by id""",
+        post_id,
+    )
+    return story

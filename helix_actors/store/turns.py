@@ -1,0 +1,147 @@
+"""Turns, and the mailboxes that the unfinished ones make up."""
+
+from collections.abc import Collection, Sequence
+
+from attrs import frozen
+
+from helix_actors.store import outbox
+from helix_actors.store.database import Connection
+from protocols import notices
+from protocols.chat import Post
+from protocols.notices import Notice
+from protocols.turn import ENTERED_FROM, Approach, State
+
+DELETED = "its message was deleted"
+WITHDRAWN = "an edit took the mention away"
+OVERDUE = "it was too old to answer unasked"
+BY_OPERATOR = "an operator stopped it"
+LEFT_ROOM = "the seat left the room"
+
+IN_MAILBOX = "turns.state in ('queued', 'delivering', 'delivered')"
+"""Spelled out, so that PostgreSQL can match it to the partial index."""
+
+
+@frozen
+class Moved:
+    """A turn that has just changed state."""
+
+    id: int
+    post_id: int
+    conversation_id: int
+    seat: str
+    retries: int
+
+
+async def move(db: Connection, turn_id: int, to: State, reason: str | None = None) -> Moved | None:
+    """Make a transition, unless the turn is in no state that allows it."""
+    row = await db.fetchrow(
+        """update turns set state = $2, reason = coalesce($4, reason),
+               changed_at = clock_timestamp()
+           from conversations c
+           where turns.id = $1 and state = any($3) and c.id = conversation_id
+           returning turns.id, post_id, conversation_id, seat, retries""",
+        *(turn_id, to, list(ENTERED_FROM[to]), reason),
+    )
+    return Moved(*row) if row else None
+
+
+async def stop(db: Connection, turn_id: int, reason: str) -> Moved | None:
+    async with db.transaction():
+        if turn := await move(db, turn_id, State.STOPPED, reason):
+            await db.execute(
+                """update attempts set ended_at = clock_timestamp(), ending = $2
+                   where turn_id = $1 and ended_at is null""",
+                *(turn_id, reason),
+            )
+            notice = notices.stopped(reason, turn.retries)
+            await outbox.add_notice(db, turn.post_id, turn.seat, notice)
+        return turn
+
+
+async def retry(db: Connection, turn_id: int) -> Moved | None:
+    async with db.transaction():
+        if await db.fetchval("select reason = $2 from turns where id = $1", turn_id, DELETED):
+            return None
+        if turn := await move(db, turn_id, State.QUEUED):
+            await db.execute(
+                """update turns set retries = retries + 1, failures = 0, reason = null,
+                   approach = case when exists (select from attempts where turn_id = $1)
+                              then $2 else approach end
+                   where id = $1""",
+                *(turn_id, Approach.POSSIBLY_BEGUN),
+            )
+        return turn
+
+
+async def retryable(
+    db: Connection, conversation_id: int, request: Post, anyones: bool
+) -> list[int]:
+    """What `retry` means here: every overdue message, or else the last that failed or was stopped.
+
+    In a thread it reaches that thread alone. Only an operator reaches other people's messages.
+    """
+    rows = await db.fetch(
+        """select turns.id, reason from posts join turns on turns.post_id = posts.id
+           where conversation_id = $1 and state in ('stopped', 'failed') and reason <> $5
+           and not deleted and ($2::text is null or root = $2) and ($4 or author_id = $3)
+           order by turns.id""",
+        *(conversation_id, request.thread, request.author.id, anyones, WITHDRAWN),
+    )
+    overdue = [row["id"] for row in rows if row["reason"] == OVERDUE]
+    return overdue or [row["id"] for row in rows[-1:]]
+
+
+async def cancel(
+    db: Connection, post_ids: Sequence[int], reason: str, conversations: Sequence[int] | None = None
+) -> None:
+    """Stop the turns of these posts that no model is at work on. Their authors need no telling."""
+    await db.execute(
+        f"""update turns set state = 'stopped', reason = $2, changed_at = clock_timestamp()
+            where post_id = any($1) and {IN_MAILBOX}
+            and ($3::bigint[] is null or conversation_id = any($3))
+            and not exists (select from attempts where turn_id = turns.id and ended_at is null)""",
+        *(post_ids, reason, conversations),
+    )
+
+
+async def stop_outsiders(db: Connection, channel_id: str, members: Collection[str]) -> None:
+    """Stop the waiting turns of seats that have left a room: they may see no more of it."""
+    rows = await db.fetch(
+        """select turns.id from rooms join conversations c on c.room_id = rooms.id
+           join turns on conversation_id = c.id
+           where rooms.chat_id = $1 and state = 'queued' and seat <> all($2) order by turns.id""",
+        *(channel_id, list(members)),
+    )
+    for row in rows:
+        await stop(db, row["id"], LEFT_ROOM)
+
+
+async def count_failure(db: Connection, turn_id: int, reason: str) -> None:
+    await db.execute(
+        f"update turns set failures = failures + 1, reason = $2 where id = $1 and {IN_MAILBOX}",
+        *(turn_id, reason),
+    )
+
+
+async def with_mail(db: Connection, seat: str) -> list[int]:
+    """The seat's conversations that have unfinished turns, longest waiting first."""
+    rows = await db.fetch(
+        f"""select c.id from turns join conversations c on c.id = conversation_id
+            where {IN_MAILBOX} and seat = $1 group by c.id order by min(turns.id)""",
+        seat,
+    )
+    return [row["id"] for row in rows]
+
+
+async def tell_waiting(db: Connection, conversations: Sequence[int], notice: Notice) -> None:
+    """Tell each person who waits, once for each thread in which they do."""
+    rows = await db.fetch(
+        f"""select distinct on (conversation_id, thread, author_id) post_id, seat
+            from turns join posts on posts.id = post_id
+            join conversations c on c.id = conversation_id
+            where {IN_MAILBOX} and conversation_id = any($1)
+            order by conversation_id, thread, author_id, turns.id""",
+        conversations,
+    )
+    for post_id, seat in rows:
+        await outbox.add_notice(db, post_id, seat, notice)
