@@ -3,14 +3,14 @@
 import os
 import shutil
 import subprocess
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from attrs import field, frozen
 
 from helix_actors.terminal import profile
 from helix_actors.terminal.program import Program
-from protocols.vendor import Launch, Session
+from protocols.vendor import Account, Launch, Session
 
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
 # /etc holds the host's secrets too, which a daemon run as root could read.
@@ -59,35 +59,46 @@ class Jail:
 
     def command(self, program: Program, session: Session, launch: Launch) -> Command:
         """Prepare the conversation's directories, and return what starts its program."""
-        home = Path(session.profile)
-        for directory in (home, session.workdir, session.inbox, session.account.directory):
-            Path(directory).mkdir(mode=0o700, parents=True, exist_ok=True)
+        shared = [] if session.account.api_key else [session.account.directory]
+        places = [session.profile, session.workdir, *shared]
+        return self._confine(program, launch, [*map(Path, places)], [Path(session.inbox)])
+
+    def login(self, program: Program, account: Account, launch: Launch) -> Command:
+        """A login is confined too: a seat with tools can leave settings in the account."""
+        home = Path(account.directory)
+        return self._confine(program, launch, [home, home], [])
+
+    def _confine(
+        self, program: Program, launch: Launch, writable: Sequence[Path], readable: Sequence[Path]
+    ) -> Command:
+        home, workdir, *_ = writable
+        for directory in (*writable, *readable):
+            directory.mkdir(mode=0o700, parents=True, exist_ok=True)
         profile.prepare(home, launch)
         argv = [str(program.executable), *launch.args]
         if self.bubblewrap:
-            mounts = self._mounts(program, session, profile.mount_points(home, launch))
+            mounts = [
+                *_system_mounts(),
+                *_mounts("--ro-bind", program.files),
+                *self._masks([*map(Path, _SYSTEM), *program.files]),
+                *_mounts("--bind", writable),
+                *_mounts("--ro-bind", readable),
+            ]
+            for target, source in profile.mount_points(home, launch).items():
+                mounts += ["--bind", str(source), str(target)]
             argv = [self.bubblewrap, *_ISOLATION, *_identity(), *mounts, "--", *argv]
         # Secrets travel in the environment: anyone on the host can read a command line.
-        return Command(argv, {**environment(program, home), **launch.env}, Path(session.workdir))
+        return Command(argv, {**environment(program, home), **launch.env}, workdir)
 
-    def _mounts(self, program: Program, session: Session, binds: Mapping[Path, Path]) -> list[str]:
-        mounts = _system_mounts()
-        shown = [*map(Path, _SYSTEM), *program.files]
-        for path in program.files:
-            mounts += ["--ro-bind", str(path), str(path)]
+    def _masks(self, shown: Sequence[Path]) -> Iterator[str]:
         for path in self.private:
             if path.exists() and any(path.is_relative_to(tree) for tree in shown):
-                mounts += ["--tmpfs"] if path.is_dir() else ["--ro-bind", os.devnull]
-                mounts.append(str(path))
-        writable = [session.profile, session.workdir]
-        if session.account.api_key is None:
-            writable.append(session.account.directory)
-        for directory in writable:
-            mounts += ["--bind", str(directory), str(directory)]
-        mounts += ["--ro-bind", str(session.inbox), str(session.inbox)]
-        for target, source in binds.items():
-            mounts += ["--bind", str(source), str(target)]
-        return mounts
+                yield from ["--tmpfs"] if path.is_dir() else ["--ro-bind", os.devnull]
+                yield str(path)
+
+
+def _mounts(how: str, paths: Iterable[Path | str]) -> list[str]:
+    return [word for path in paths for word in (how, str(path), str(path))]
 
 
 def environment(program: Program, home: Path) -> dict[str, str]:
@@ -103,8 +114,7 @@ def environment(program: Program, home: Path) -> dict[str, str]:
 
 
 def _system_mounts() -> list[str]:
-    paths = (*_SYSTEM, *(f"/etc/{name}" for name in _SYSTEM_SETTINGS))
-    return [word for path in paths for word in ("--ro-bind-try", path, path)]
+    return _mounts("--ro-bind-try", [*_SYSTEM, *(f"/etc/{name}" for name in _SYSTEM_SETTINGS)])
 
 
 def _identity() -> list[str]:

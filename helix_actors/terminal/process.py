@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager, suppress
 import trio
 from ptyprocess import PtyProcess
 
+from helix_actors.processes import exit_status
 from helix_actors.terminal.jail import Command
 from protocols.screen import COLUMNS, ROWS
 
@@ -41,13 +42,7 @@ class Process:
                 await self._stream.send_all(keys)
 
     async def wait(self) -> int:
-        """The exit status, or minus the signal that ended the process."""
-        with os.fdopen(os.pidfd_open(self.pid)) as handle:
-            await trio.lowlevel.wait_readable(handle)
-        # Left unreaped, so that its id cannot be reused before `kill`.
-        ending = os.waitid(os.P_PID, self.pid, os.WEXITED | os.WNOWAIT)  # noqa: ASYNC222
-        assert ending is not None
-        return ending.si_status if ending.si_code == os.CLD_EXITED else -ending.si_status
+        return await exit_status(self.pid)
 
     async def kill(self) -> None:
         with suppress(ProcessLookupError):

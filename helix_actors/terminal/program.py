@@ -1,8 +1,10 @@
 """Where a vendor's program is installed, and which files it needs in order to run."""
 
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 from attrs import frozen
 
 from helix_actors.errors import HelixError
@@ -27,6 +29,16 @@ class Program:
     def search_path(self) -> str:
         first = [str(self.interpreter.parent)] if self.interpreter else []
         return ":".join(dict.fromkeys([*first, *_SYSTEM_PATH]))
+
+    def has_commands_running(self, pid: int) -> bool:
+        """Whether any descendant of a running copy is a command, and not the program itself."""
+        with suppress(psutil.Error):
+            for process in psutil.Process(pid).children(recursive=True):
+                with suppress(psutil.Error):
+                    words = [process.exe(), *process.cmdline()]
+                    if any(words) and not any(Path(w).is_relative_to(self.files[0]) for w in words):
+                        return True
+        return False
 
 
 def find_program(vendor: Vendor, command: str | None) -> Program:

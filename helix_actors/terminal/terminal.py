@@ -7,6 +7,7 @@ from typing import NoReturn
 
 import trio
 
+from helix_actors.errors import HelixError
 from helix_actors.terminal.changes import Changes
 from helix_actors.terminal.jail import Command
 from helix_actors.terminal.process import Process, open_process
@@ -19,17 +20,21 @@ _DRAW_AFTER_SILENCE = 0.02
 _DRAW_SLICE = 512
 _PROBE_INTERVAL = 0.1
 _STATUS_LIMIT = 64 * 1024
+_BY_SIGNAL = 128  # bubblewrap reports a signal as this plus its number
 
 
-class ProgramExited(Exception):
-    def __init__(self, vendor: Vendor, status: int, screen: str) -> None:
+class ProgramExited(HelixError):
+    def __init__(self, vendor: Vendor, status: int, picture: Picture) -> None:
+        status = _BY_SIGNAL - status if status > _BY_SIGNAL else status
         how = f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
         super().__init__(f"{vendor.title} {how}")
         self.status = status
-        self.screen = screen
+        self.screen = picture.text
+        sight = vendor.inspect(picture)
+        self.trouble = sight if isinstance(sight, Trouble) else None
 
 
-class NotAtInputBox(Exception):
+class NotAtInputBox(HelixError):
     """Keys were held back, because something else would have received them."""
 
 
@@ -39,6 +44,7 @@ class Terminal:
     ) -> None:
         self.activity = Activity.STARTING
         self.pid = process.pid
+        self.closed = trio.Event()
         self._vendor = vendor
         self._process = process
         self._on_activity = on_activity
@@ -54,14 +60,19 @@ class Terminal:
     def inspect(self) -> InputBox | Trouble:
         return self._vendor.inspect(self.picture())
 
+    async def next_change(self) -> None:
+        await self._changed.wait()
+
+    async def press(self, keys: bytes) -> None:
+        """Pass on the keys of an operator, who can see the screen."""
+        await self._process.write(keys)
+
     async def wait_for_input_box(self) -> Trouble | None:
         """Wait until keys would go to an empty input box, or the screen shows that none will."""
         if (handshake := self._vendor.handshake) and not self._started:
             await self._probe(handshake)
         while True:
             changed = self._changed
-            if not self._started:
-                await self._silence(self._vendor.settle)
             if self.activity is not Activity.BUSY:
                 sight = self.inspect()
                 if isinstance(sight, Trouble):
@@ -79,11 +90,6 @@ class Terminal:
             await self._process.write(paste)
             await self._enter_until_taken(handshake)
             return
-        if self._vendor.enter_delay:
-            await self._process.write(paste)
-            await trio.sleep(self._vendor.enter_delay)
-            self._require(InputBox.EMPTY, InputBox.HOLDS_TEXT)
-            paste = b""
         await self._process.write(paste + b"\r")
 
     async def _probe(self, handshake: Handshake) -> None:
@@ -148,7 +154,7 @@ class Terminal:
             # Later, a query could come from a model's text, and its answer would be keys.
             if answers and not self._started:
                 await self._process.write(self._vendor.terminal_claims + answers)
-        raise ProgramExited(self._vendor, await self._process.wait(), self.picture().text)
+        raise ProgramExited(self._vendor, await self._process.wait(), self.picture())
 
     async def _draw_in_pauses(self) -> NoReturn:
         """Keep the picture nearly current, so that no turn waits for it to be drawn."""
@@ -194,5 +200,8 @@ async def open_terminal(
         nursery.start_soon(terminal._draw_in_pauses)
         if vendor.status_files:
             nursery.start_soon(terminal._read_status, profile, vendor.status_files)
-        yield terminal
+        try:
+            yield terminal
+        finally:
+            terminal.closed.set()
         nursery.cancel_scope.cancel()

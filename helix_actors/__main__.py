@@ -1,0 +1,3 @@
+from helix_actors.cli import main
+
+main()

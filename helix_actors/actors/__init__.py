@@ -1,0 +1,1 @@
+"""The actors. `root` shows the whole tree."""

@@ -1,0 +1,52 @@
+"""Gathers what one prompt needs: its marker, its files and the posts that it brings."""
+
+import secrets
+from pathlib import Path
+
+from helix_actors.actors.launcher import folder_of
+from helix_actors.chat.interface import ChatRefused
+from helix_actors.services import Services
+from helix_actors.store.conversations import Turn, Unseen
+from protocols.prompt import Brief, compose
+from protocols.vendor import Vendor
+
+
+async def write_prompt(
+    services: Services, vendor: Vendor, turn: Turn, unseen: Unseen
+) -> tuple[str, list[int]]:
+    """The prompt as it will be typed, and the revisions of the posts in it."""
+    conversation, message = turn.conversation, turn.message
+    folder = folder_of(services, conversation)
+    folder.empty_inbox()
+    files: list[Path] = []
+    missing: list[str] = []
+    for number, file in enumerate(message.files, start=1):
+        path = folder.place_for(number, file.name)
+        try:
+            await services.chat.download(conversation.seat, file, path)
+            files.append(path)
+        except ChatRefused:
+            missing.append(file.name)
+    exact_copy = None
+    if vendor.distorts(message.text):
+        exact_copy = folder.place_for(0, "message.txt")
+        exact_copy.write_bytes(message.text.encode())
+    prompt = compose(
+        Brief(
+            marker=secrets.token_hex(6),
+            seat=conversation.seat,
+            role=services.config.seats[conversation.seat].role,
+            channel=conversation.channel,
+            message=message,
+            unseen=list(unseen.posts.values()),
+            unseen_count=unseen.count,
+            files=files,
+            missing_files=missing,
+            exact_copy=exact_copy,
+            approach=turn.approach,
+            last_was_dropped=turn.last_was_dropped,
+        )
+    )
+    shown = {post.id for post in prompt.shown}
+    revisions = [revision for revision, post in unseen.posts.items() if post.id in shown]
+    return vendor.spell(services.credentials.redact(prompt.text)), [turn.revision, *revisions]

@@ -1,0 +1,136 @@
+"""Carries one turn from a conversation's mailbox to the outbox.
+
+This is the happy path. Anything else ends the conversation's life, and the next life starts by
+asking the transcript what became of the turn that was under way.
+"""
+
+import logging
+from functools import partial
+
+import trio
+from attrs import evolve, frozen
+
+from helix_actors.actors.briefing import write_prompt
+from helix_actors.actors.launcher import folder_of
+from helix_actors.actors.messages import Flush
+from helix_actors.actors.pair import Pair
+from helix_actors.services import Services
+from helix_actors.store import attempts
+from helix_actors.store.attempts import Attempt
+from helix_actors.store.conversations import Turn, Unseen
+from helix_actors.store.outbox import Lane
+from helix_actors.terminal.transcript import Transcript
+from protocols.text import storable
+from protocols.transcript import Answer, Progress, Trouble
+from protocols.turn import (
+    FAILURES_ALLOWED,
+    Approach,
+    GiveUp,
+    Reply,
+    State,
+    TryAgain,
+    Verdict,
+    judge,
+    set_aside,
+)
+from protocols.vendors import VENDORS
+from supervisors import Ref
+
+
+@frozen
+class AccountReport:
+    """To the seat: how its account has just fared."""
+
+    account: str
+    trouble: Trouble | None
+
+
+@frozen
+class Courier:
+    _services: Services
+    _seat: Ref
+    _outbox: Ref
+    _account: str
+
+    async def carry(self, pair: Pair, turn: Turn, unseen: Unseen) -> bool:
+        """Make one attempt, at the input box. Say whether the program is fit for another."""
+        services, vendor = self._services, pair.start.vendor
+        prompt, shown = await write_prompt(services, vendor, turn, unseen)
+        attempt = Attempt(
+            account=self._account,
+            prompt=prompt,
+            transcript_offset=await pair.expect(prompt),
+            shown=shown,
+            offered_through=unseen.through,
+        )
+        if not await services.db.run(attempts.begin, turn, vendor.name, attempt):
+            return True
+        began = trio.current_time()
+        on_screen = await pair.see_through(partial(self._prove, turn))
+        progress = evolve(pair.progress, outcome=on_screen) if on_screen else pair.progress
+        verdict = await self._settle(turn, progress, self._account)
+        seconds = trio.current_time() - began
+        services.journal.metrics.attempt_seconds.labels(turn.conversation.seat).observe(seconds)
+        if isinstance(verdict, Reply):
+            self._seat.tell(AccountReport(self._account, None))
+        # After trouble, a program may show a dialog, or have put the prompt back in its box.
+        return not isinstance(progress.outcome, Trouble)
+
+    async def recover(self, turn: Turn) -> None:
+        """Settle an attempt that an earlier life left open. Its program must have ended."""
+        attempt = await self._services.db.run(attempts.still_open, turn.id)
+        # Beyond the allowance, it is reading the transcript that fails.
+        if attempt and turn.failures <= FAILURES_ALLOWED:
+            if turn.state is State.DELIVERED:
+                turn = evolve(turn, approach=Approach.CONTINUE)
+            await self._settle(turn, await self._read(turn, attempt), attempt.account)
+        elif verdict := set_aside(turn.failures, turn.last_failure):
+            await self._commit(turn, Progress(""), verdict)
+
+    async def _read(self, turn: Turn, attempt: Attempt) -> Progress:
+        conversation = turn.conversation
+        assert conversation.provider
+        profile = folder_of(self._services, conversation).profile(conversation.generation)
+        provider_id = conversation.provider_id
+        with Transcript(VENDORS[conversation.provider], profile, provider_id) as transcript:
+            transcript.seek(attempt.transcript_offset if provider_id else 0)
+            return Progress(attempt.prompt, provider_id).after(await transcript.read()).at_rest()
+
+    async def _prove(self, turn: Turn, progress: Progress) -> None:
+        await self._services.db.run(attempts.prove, turn, progress.provider_id)
+
+    async def _settle(self, turn: Turn, progress: Progress, account: str) -> Verdict:
+        progress = self._without_secrets(progress, account)
+        verdict = judge(progress, turn.approach, self._services.chat.post_length)
+        if isinstance(verdict, TryAgain):
+            verdict = set_aside(turn.failures, turn.last_failure) or verdict
+        await self._commit(turn, progress, verdict)
+        if isinstance(verdict, TryAgain) and verdict.account_trouble:
+            self._seat.tell(AccountReport(account, verdict.account_trouble))
+        return verdict
+
+    async def _commit(self, turn: Turn, progress: Progress, verdict: Verdict) -> None:
+        seat = turn.conversation.seat
+        await self._services.db.run(attempts.settle, turn, progress, verdict)
+        self._outbox.tell(Flush(Lane(turn.message.channel_id, seat)))
+        folder_of(self._services, turn.conversation).empty_inbox()
+        record = self._services.journal.record
+        match verdict:
+            case Reply():
+                record("turn.answered", seat, turn_id=turn.id)
+            case GiveUp(reason):
+                record("turn.failed", seat, reason, turn.id, logging.WARNING)
+            case TryAgain():
+                record("turn.interrupted", seat, str(verdict), turn.id)
+
+    def _without_secrets(self, progress: Progress, account: str) -> Progress:
+        credentials = self._services.credentials
+        if settings := self._services.config.accounts.get(account):
+            credentials.refresh(account, settings)
+        match progress.outcome:
+            case Answer(text):
+                return evolve(progress, outcome=Answer(credentials.redact(text)))
+            case Trouble(detail=detail) as trouble:
+                cleaned = evolve(trouble, detail=credentials.redact(storable(detail)))
+                return evolve(progress, outcome=cleaned)
+        return progress

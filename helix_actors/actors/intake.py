@@ -1,0 +1,119 @@
+"""A room's front desk: looks up what the routing rules need, and says what each post sets off."""
+
+import time
+from collections.abc import AsyncIterator, Sequence
+
+from attrs import evolve
+
+from helix_actors.services import Services
+from helix_actors.store import outbox, posts, turns
+from helix_actors.store.posts import Arrival, Stored
+from helix_actors.store.rooms import Room
+from protocols import notices
+from protocols.chat import AuthorKind, Post
+from protocols.commands import Command, command_in
+from protocols.mentions import EVERYONE, Mentions
+from protocols.routing import Audience, Route, Unaddressed, added_by_edit, route
+from protocols.text import storable
+
+
+class Intake:
+    def __init__(
+        self, services: Services, room: Room, reader: str, history: Sequence[Post]
+    ) -> None:
+        self.room = room
+        self._services = services
+        self._reader = reader
+        # After a restore from a backup, the chat holds answers that the database has forgotten.
+        self._settled = notices.already_settled(history)
+
+    async def arrivals(self, batch: Sequence[Post], *, live: bool) -> AsyncIterator[list[Arrival]]:
+        """Runs of arrivals. Each must be committed before the next is asked for."""
+        old = [post.id for post in batch if not live or post.edited_at]
+        stored = await self._services.db.run(posts.stored, self.room.id, old) if old else {}
+        run: list[Arrival] = []
+        for post in batch:
+            before = stored.get(post.id)
+            if before and (
+                before.deleted or not (post.deleted or post.edited_at > before.edited_at)
+            ):
+                continue
+            if run and command_in(post.text):  # it acts on what came before it
+                yield run
+                run = []
+            post = evolve(post, text=self._services.credentials.redact(storable(post.text)))
+            run.append(await self._arrival(post, before, live))
+            stored[post.id] = Stored(post.text, post.edited_at, post.deleted)
+        if run:
+            yield run
+
+    async def _arrival(self, post: Post, before: Stored | None, live: bool) -> Arrival:
+        if post.author.kind is not AuthorKind.HUMAN:
+            return Arrival(post=post, routing=f"nobody: only people ask, not {post.author.kind}")
+        if before:
+            return await self._edit(post, before, live)
+        if post.created_at <= (self.room.history_ms or 0):
+            return Arrival(post=post, routing="nobody: it was imported as history")
+        where = await self._route(post)
+        if where.asks and command_in(post.text) is Command.RETRY:
+            return await self._retry(post, where)
+        return self._ask(post, where, live)
+
+    async def _edit(self, post: Post, before: Stored, live: bool) -> Arrival:
+        was, now = await self._route(evolve(post, text=before.text)), await self._route(post)
+        withdrawn = [self.room.conversations[seat] for seat in was.asks if seat not in now.asks]
+        return evolve(self._ask(post, added_by_edit(was, now), live), withdrawn=withdrawn)
+
+    def _ask(self, post: Post, where: Route, live: bool) -> Arrival:
+        asks = {
+            seat: why for seat, why in where.asks.items() if (post.id, seat) not in self._settled
+        }
+        age_hours = (time.time() - max(post.created_at, post.edited_at) / 1000) / 3600
+        overdue = not live and age_hours > self._services.config.limits.overdue_hours
+        said = [(seat, notices.overdue(seat)) for seat in asks if overdue]
+        if where.absent:
+            said.append((next(iter(where.asks), self._reader), notices.absent(where.absent)))
+        return Arrival(
+            post=post,
+            routing=str(where),
+            asks={self.room.conversations[seat]: why for seat, why in asks.items()},
+            overdue=overdue,
+            notices=said,
+        )
+
+    async def _retry(self, post: Post, where: Route) -> Arrival:
+        is_operator = post.author.name in self._services.config.mattermost.operators
+        found = {
+            seat: await self._services.db.run(
+                turns.retryable, self.room.conversations[seat], post, is_operator
+            )
+            for seat in where.asks
+        }
+        return Arrival(
+            post=post,
+            routing=f"the control word `retry`, for {', '.join(found)}",
+            retries=[turn_id for turn_ids in found.values() for turn_id in turn_ids],
+            notices=[(seat, notices.nothing_to_retry()) for seat in found if not found[seat]],
+        )
+
+    async def _route(self, post: Post) -> Route:
+        config, room = self._services.config, self.room
+        audience = Audience(
+            kind=room.channel.kind,
+            seats=config.seats,
+            members=room.conversations,
+            unaddressed=self._unaddressed(post),
+        )
+        mentions, known = Mentions(post.text), {*config.seats, *EVERYONE}
+        if others := mentions.candidates - known:
+            known |= await self._services.chat.people(self._reader, others)
+        last_answered = None
+        if post.thread and audience.unaddressed is Unaddressed.THREAD:
+            last_answered = await self._services.db.run(outbox.last_answered, room.id, post.thread)
+        return route(post, mentions.among(known), audience, last_answered)
+
+    def _unaddressed(self, post: Post) -> Unaddressed:
+        if chosen := self._services.config.rooms.get(self.room.channel.name):
+            return chosen.unaddressed
+        mapped = self.room.mapped_ms is not None and post.created_at > self.room.mapped_ms
+        return Unaddressed.HELIX if mapped else Unaddressed.NOBODY

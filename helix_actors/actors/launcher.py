@@ -1,0 +1,57 @@
+"""Turns a seat's configuration into the command that runs one of its conversations."""
+
+import uuid
+from pathlib import Path
+
+from attrs import frozen
+
+from helix_actors.services import Services
+from helix_actors.store.conversations import Conversation
+from helix_actors.terminal.folder import Folder
+from helix_actors.terminal.jail import Command
+from helix_actors.terminal.profile import remove
+from helix_actors.terminal.program import Program, find_program
+from helix_actors.terminal.transcript import Transcript
+from protocols.prompt import INSTRUCTIONS
+from protocols.vendor import Session, Tools, Vendor
+
+
+@frozen
+class Start:
+    vendor: Vendor
+    program: Program
+    command: Command
+    profile: Path
+    provider_id: str | None
+    """The provider's conversation that is resumed, if one is."""
+
+
+def folder_of(services: Services, conversation: Conversation) -> Folder:
+    return Folder(services.home.conversations / conversation.folder)
+
+
+def prepare(services: Services, conversation: Conversation, account: str, *, resume: bool) -> Start:
+    """Resume if asked to and able to. Otherwise start anew, and leave the old profile as it is."""
+    seat, settings = services.config.seats[conversation.seat], services.config.accounts[account]
+    vendor, folder = settings.vendor, folder_of(services, conversation)
+    program = find_program(vendor, settings.command)
+    profile, provider_id = folder.profile(conversation.generation), conversation.provider_id
+    if provider_id:
+        with Transcript(vendor, profile, provider_id) as transcript:
+            if not (resume and conversation.provider == vendor.name and transcript.exists):
+                profile, provider_id = folder.profile(conversation.generation + 1), None
+    if provider_id is None:
+        remove(profile)
+    session = Session(
+        profile=profile,
+        workdir=folder.workdir,
+        inbox=folder.inbox,
+        account=services.credentials.account(account, settings),
+        provider_id=provider_id or str(uuid.uuid4()),
+        resume=provider_id is not None,
+        instructions=INSTRUCTIONS,
+        model=seat.model,
+        tools=seat.tools if services.jail.bubblewrap else Tools.NONE,
+    )
+    command = services.jail.command(program, session, vendor.launch(session))
+    return Start(vendor, program, command, profile, provider_id)

@@ -1,0 +1,73 @@
+"""Messages that cross between branches of the tree, and where to send them.
+
+Each is only a hint that may be lost. The work itself is in PostgreSQL or the chat, and an actor
+that starts looks there.
+"""
+
+from attrs import frozen
+
+from helix_actors.store.outbox import Lane
+from protocols.chat import Post
+from supervisors import Backoff, Policy
+
+CONNECTIONS = "chat/connections"
+RECONCILER = "chat/reconciler"
+OUTBOX = "chat/outbox"
+ROOMS = "rooms"
+SEATS = "seats"
+
+PATIENT = Policy(intensity=None, backoff=Backoff(longest=5))
+"""For children that fail when the world does. They must outlast any outage, and each other."""
+
+
+@frozen
+class Sweep:
+    """To the reconciler: find every room."""
+
+
+@frozen
+class Open:
+    """To the rooms: this channel is one."""
+
+    channel_id: str
+
+
+@frozen
+class CatchUp:
+    """To the rooms: changes may have been missed wherever this seat is, or anywhere."""
+
+    seat: str | None = None
+
+
+@frozen
+class Mail:
+    """To a seat: there may be new turns in this conversation, or in any."""
+
+    conversation_id: int | None = None
+
+
+@frozen
+class Flush:
+    """To the outbox: there may be new posts in this lane, or in any."""
+
+    lane: Lane | None = None
+
+
+@frozen
+class Sighted:
+    """To the outbox: the chat holds this post of a seat's."""
+
+    post: Post
+
+
+@frozen
+class Reconfigured:
+    """To the branches that have a child for each seat: the configuration has been replaced."""
+
+    changed: frozenset[str]
+    """The seats that it adds, removes or alters."""
+
+
+@frozen
+class Drain:
+    """To the seats: let running turns end, and start no more."""

@@ -1,0 +1,166 @@
+"""A conversation's hold on its two children: the pty and the watcher, as things to wait for."""
+
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import TypeVar
+
+import trio
+
+from helix_actors.actors.launcher import Start
+from helix_actors.actors.pty import AwaitInputBox, Look, Pty, Running, Sight, Submit
+from helix_actors.actors.watcher import AtRest, Expect, Watcher
+from helix_actors.bell import Bell
+from helix_actors.errors import HelixError
+from helix_actors.services import Services
+from protocols import notices
+from protocols.notices import Notice
+from protocols.transcript import Progress, Trouble
+from protocols.vendor import Activity
+from protocols.vigil import Alarm, Vigil
+from supervisors import ActorGone, Child, Request, Supervisor
+
+T = TypeVar("T")
+
+# A turn's progress arrives as messages. This is only how often a slow one is looked in on.
+TICK = 0.5
+
+
+class Stuck(HelixError):
+    pass
+
+
+class Pair:
+    def __init__(
+        self,
+        owner: Supervisor,
+        services: Services,
+        seat: str,
+        start: Start,
+        tell_room: Callable[[Notice], Awaitable[None]],
+    ) -> None:
+        self.start = start
+        self.progress = Progress("")
+        self.activity = Activity.STARTING
+        self.pid: int | None = None
+        self.attached = False
+        self.blocked_by: str | None = None
+        """The screen, while it shows something that Helix will not type into."""
+        self._owner, self._services, self._seat, self._tell_room = owner, services, seat, tell_room
+        self._news = Bell()
+
+    @property
+    def is_in_use(self) -> bool:
+        """Whether closing the terminal between turns would cut something short."""
+        if self.attached or self.activity is not Activity.IDLE or self.pid is None:
+            return True
+        return self.start.program.has_commands_running(self.pid)
+
+    def take(self, news: Activity | Progress | Running) -> None:
+        match news:
+            case Activity():
+                self.activity = news
+            case Progress() if news.prompt == self.progress.prompt:
+                self.progress = news
+            case Running(pid):
+                self.pid = pid
+        if self.activity is Activity.IDLE and self.progress.delivered and not self.progress.outcome:
+            (self._owner.ref / "watcher").tell(AtRest())
+        self._news.ring()
+
+    async def open(self) -> None:
+        start, slots = self.start, self._services.slots
+        watcher = partial(Watcher, start.vendor, start.profile, start.provider_id)
+        pty = partial(Pty, start.vendor, start.profile, start.command, slots)
+        self._owner.start_child(Child("watcher", watcher))
+        self._owner.start_child(Child("pty", pty))
+        while self.pid is None:
+            with trio.move_on_after(TICK):
+                await self._news.wait()
+            if slots.is_kept_waiting(self._owner.ref.path):
+                await self._tell_room(notices.no_terminal())
+
+    async def reach_input_box(self) -> Trouble | None:
+        """Wait until a prompt can be typed, or the screen shows why none can."""
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(self._mind_the_wait)
+            trouble = await self._ask("pty", AwaitInputBox())
+            if self.attached:  # their leaving ends this life, and whatever they typed with it
+                await trio.sleep_forever()
+            nursery.cancel_scope.cancel()
+        self.blocked_by = None
+        return trouble
+
+    async def expect(self, prompt: str) -> int:
+        self.progress = Progress(prompt)
+        return await self._ask("watcher", Expect(prompt))
+
+    async def see_through(
+        self, on_delivery: Callable[[Progress], Awaitable[None]]
+    ) -> Trouble | None:
+        """Type the expected prompt, and wait for its outcome, or for trouble on the screen."""
+        (self._owner.ref / "pty").tell(Submit(self.progress.prompt))
+        vigil, seen, next_look = self._vigil(), self.progress, trio.current_time() + TICK
+        while not self.progress.outcome:
+            if self.progress is not seen:
+                proven, seen = seen.delivered, self.progress
+                vigil = vigil.heard(seen)
+                if seen.delivered and not proven:
+                    await on_delivery(seen)
+            elif trio.current_time() < next_look:
+                with trio.move_on_at(next_look):
+                    await self._news.wait()
+            else:
+                sight = await self._ask("pty", Look())
+                if isinstance(sight.box, Trouble) and not self.progress.outcome:
+                    return sight.box
+                unseen = self.start.vendor.compacts_unseen
+                vigil = vigil.during_turn(TICK, self.activity, self.progress, unseen)
+                await self._heed(vigil, sight)
+                next_look = trio.current_time() + TICK
+        self.blocked_by = None
+        return None
+
+    async def _mind_the_wait(self) -> None:
+        vigil = self._vigil()
+        while True:
+            await trio.sleep(TICK)
+            sight = await self._ask("pty", Look())
+            if self.attached:
+                await self._tell_room(notices.attached())
+            elif not isinstance(sight.box, Trouble):
+                vigil = vigil.before_prompt(TICK, self.activity, sight.box)
+                await self._heed(vigil, sight)
+
+    async def _heed(self, vigil: Vigil, sight: Sight) -> None:
+        redact = self._services.credentials.redact
+        was_blocked = self.blocked_by is not None
+        self.blocked_by = redact(sight.screen) if vigil.alarm is Alarm.BLOCKED else None
+        match vigil.alarm:
+            case Alarm.STUCK if not self.attached:
+                raise Stuck(self._why_stuck(vigil))
+            case Alarm.SILENT:
+                await self._tell_room(notices.silent(vigil.patience))
+            case Alarm.BLOCKED:
+                if not was_blocked:
+                    self._services.journal.record("seat.blocked", self._seat, sight.screen)
+                await self._tell_room(notices.blocked(self._seat))
+
+    def _why_stuck(self, vigil: Vigil) -> str:
+        program = self.start.vendor.title
+        if self.progress.outcome or not self.progress.prompt:
+            return f"{program} did not come to an empty input box"
+        if self.progress.delivered:
+            return f"{program} went idle without ending the turn"
+        return (
+            f"the prompt did not show in {program}'s transcript within {vigil.deadline:g} seconds"
+        )
+
+    def _vigil(self) -> Vigil:
+        limits = self._services.config.limits
+        return Vigil(limits.delivery_seconds, limits.silence_seconds)
+
+    async def _ask(self, child: str, request: Request[T]) -> T:
+        try:
+            return await (self._owner.ref / child).ask(request)
+        except ActorGone:  # the owner is about to end too, with the child's own reason
+            await trio.sleep_forever()

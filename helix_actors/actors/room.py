@@ -1,0 +1,116 @@
+"""One channel: captures its posts and fills the mailboxes, through one serial task.
+
+A room catches up before it takes a live post, at its start and after every gap, so posts are
+committed in the order in which they were written.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import NoReturn
+
+from attrs import evolve
+
+from helix_actors.actors.intake import Intake
+from helix_actors.actors.messages import OUTBOX, SEATS, CatchUp, Flush, Mail, Sighted
+from helix_actors.bell import Bell
+from helix_actors.services import Services
+from helix_actors.store import posts, rooms, turns
+from protocols.chat import Post
+from protocols.routing import end_of_history
+from supervisors import Actor
+
+_BACKLOG_LIMIT = 10_000
+_RECENT_LIMIT = 512
+_BATCH = 500
+
+
+class Room(Actor):
+    def __init__(self, services: Services, channel_id: str) -> None:
+        self._services = services
+        self._channel_id = channel_id
+        self._intake: Intake | None = None
+        self._behind = True
+        self._backlog: list[Post] = []
+        self._recent: dict[tuple[str, int, bool], None] = {}
+        self._bell = Bell()
+
+    def start(self) -> None:
+        self.ready()
+        self.spawn(self._run)
+
+    def receive(self, message: object) -> None:
+        match message:
+            case Post() if len(self._backlog) < _BACKLOG_LIMIT:
+                if self._is_news(message):
+                    self._backlog.append(message)
+            case Post() | CatchUp():  # past the limit, the server's history is the queue
+                self._behind = True
+            case _:
+                super().receive(message)
+        self._bell.ring()
+
+    def details(self) -> Mapping[str, object]:
+        if self._intake is None:
+            return {}
+        room = self._intake.room
+        return {"room": room.channel.name, "seats": list(room.conversations)}
+
+    def _is_news(self, post: Post) -> bool:
+        """Each seat's connection brings its own copy."""
+        version = post.id, post.edited_at, post.deleted
+        if version in self._recent:
+            return False
+        self._recent[version] = None
+        if len(self._recent) > _RECENT_LIMIT:
+            del self._recent[next(iter(self._recent))]
+        return True
+
+    async def _run(self) -> NoReturn:
+        while True:
+            if self._behind:
+                self._behind = False
+                await self._catch_up()
+            elif self._backlog:
+                batch, self._backlog = self._backlog, []
+                await self._capture(batch, live=True)
+            else:
+                self.proven()
+                await self._bell.wait()
+
+    async def _catch_up(self) -> None:
+        chat, db = self._services.chat, self._services.db
+        presence = await chat.presence(self._channel_id, self._services.config.seats)
+        await db.run(turns.stop_outsiders, self._channel_id, presence.members if presence else ())
+        self._intake = None
+        if presence:
+            room = await db.run(rooms.enter, presence.channel, presence.members)
+            history = await chat.history(presence.reader, self._channel_id, room.watermark_ms)
+            marks = room.history_ms, room.mapped_ms
+            until = end_of_history(room.channel.kind, history.posts, presence.members, *marks)
+            room = evolve(room, history_ms=until)
+            self._intake = Intake(self._services, room, presence.reader, history.posts)
+            if history.whole:
+                await db.run(posts.keep_only, room.id, [post.id for post in history.posts])
+            await self._capture(history.posts, live=False)
+            newest = history.posts[-1].created_at if history.posts else 0
+            await db.run(rooms.advance, room.id, until, newest)
+            for seat in presence.members:  # an earlier life may have died before its hints
+                (self.root / SEATS / seat).tell(Mail())
+        (self.root / OUTBOX).tell(Flush())
+
+    async def _capture(self, batch: Sequence[Post], *, live: bool) -> None:
+        if (intake := self._intake) is None:
+            return
+        for start in range(0, len(batch), _BATCH):
+            async for arrivals in intake.arrivals(batch[start : start + _BATCH], live=live):
+                await self._services.db.run(posts.capture, intake.room.id, arrivals, live=live)
+                for arrival in arrivals:
+                    self._announce(arrival, intake.room)
+
+    def _announce(self, arrival: posts.Arrival, room: rooms.Room) -> None:
+        for seat, conversation_id in room.conversations.items():
+            if conversation_id in arrival.asks or arrival.retries:
+                (self.root / SEATS / seat).tell(Mail(conversation_id))
+        if arrival.notices:
+            (self.root / OUTBOX).tell(Flush())
+        if arrival.post.key and not arrival.post.deleted:
+            (self.root / OUTBOX).tell(Sighted(arrival.post))

@@ -1,0 +1,40 @@
+"""Starts a room when its channel is first heard of, and passes it the channel's news."""
+
+from functools import partial
+
+from helix_actors.actors.messages import PATIENT, RECONCILER, CatchUp, Open, Sweep
+from helix_actors.actors.room import Room
+from helix_actors.chat.interface import ChannelChanged
+from helix_actors.services import Services
+from protocols.chat import Post
+from supervisors import Child, Supervisor
+
+
+class Rooms(Supervisor):
+    def __init__(self, services: Services) -> None:
+        super().__init__(PATIENT)
+        self._services = services
+
+    def start(self) -> None:
+        super().start()
+        (self.root / RECONCILER).tell(Sweep())
+
+    def receive(self, message: object) -> None:
+        match message:
+            case Post(channel_id=channel_id):
+                self._open(channel_id)
+                (self.ref / channel_id).tell(message)
+            case ChannelChanged(channel_id) if self.has_child(channel_id):
+                (self.ref / channel_id).tell(CatchUp())
+            case Open(channel_id) | ChannelChanged(channel_id):
+                self._open(channel_id)
+            case CatchUp():
+                for name in self.child_names:
+                    (self.ref / name).tell(message)
+            case _:
+                super().receive(message)
+
+    def _open(self, channel_id: str) -> None:
+        if not self.has_child(channel_id):
+            room = partial(Room, self._services, channel_id)
+            self.start_child(Child(channel_id, room))

@@ -1,0 +1,245 @@
+"""One model: replays its mailbox, and keeps a conversation open wherever there is mail.
+
+A seat that cannot run stays alive with its reason, so that it can tell those who wait.
+"""
+
+import logging
+import time
+from collections.abc import Mapping, Sequence
+from functools import partial
+
+import trio
+from attrs import frozen
+
+from helix_actors.actors.conversation import CannotStart, Conversation, Legacy, Retire
+from helix_actors.actors.courier import AccountReport
+from helix_actors.actors.messages import OUTBOX, PATIENT, Drain, Flush, Mail, Reconfigured
+from helix_actors.errors import HelixError
+from helix_actors.services import Services
+from helix_actors.store import seats, turns
+from helix_actors.store.seats import Orders
+from helix_actors.terminal.program import find_program
+from protocols import accounts, notices
+from protocols.accounts import Rest
+from protocols.notices import Notice
+from protocols.transcript import Cause, Trouble
+from supervisors import Child, ChildExited, Request, Restart, Supervisor
+
+_PARKED_SECONDS = 60
+_LOGIN_CHECK_SECONDS = 2
+
+
+class Refresh(Request[None]):
+    """An operator has changed something: read the seat's orders again, and forget its troubles."""
+
+
+@frozen
+class TurnStopped:
+    conversation_id: int
+    turn_id: int
+
+
+@frozen
+class _Ordered:
+    orders: Orders
+    request: Refresh | None
+
+
+@frozen
+class _Waiting:
+    conversation_ids: Sequence[int]
+
+
+@frozen
+class _Rested:
+    pass
+
+
+@frozen
+class _Unpark:
+    pass
+
+
+@frozen
+class _Obstacle:
+    state: str
+    reason: str
+    notice: Notice
+
+
+class Seat(Supervisor):
+    def __init__(self, services: Services, name: str) -> None:
+        super().__init__(PATIENT)
+        self._services, self._name = services, name
+        self._orders: Orders | None = None
+        self._accounts: Sequence[str] = ()
+        self._account = ""
+        self._resting: dict[str, Rest] = {}
+        self._parked: str | None = None
+        self._draining = False
+        self._legacies: dict[int, Legacy] = {}
+
+    def start(self) -> None:
+        self.spawn(self._read_orders, None)
+
+    def receive(self, message: object) -> None:  # noqa: C901
+        match message:
+            case Mail(int(conversation_id)):
+                self._attend([conversation_id])
+            case Mail():
+                self.spawn(self._replay)
+            case _Waiting(conversation_ids):
+                self._attend(conversation_ids)
+            case ChildExited(name):
+                super().receive(message)
+                if not self.has_child(name):
+                    del self._legacies[int(name)]
+                self._look_again()  # it may have ended between a commit and its hint
+            case AccountReport(account, None):
+                if account in self._resting and self._resting[account].until <= time.time():
+                    del self._resting[account]
+            case AccountReport(account, Trouble() as trouble):
+                self._rest(account, trouble)
+            case _Rested():
+                self._choose_account()
+            case CannotStart(reason):
+                self._park(reason)
+            case _Unpark():
+                self._parked = None
+                self._check_program()
+                self._look_again()
+            case TurnStopped(conversation_id, turn_id):
+                if self._legacies.get(conversation_id, Legacy()).turn_id == turn_id:
+                    self.restart_child(str(conversation_id))
+            case Refresh():
+                self.spawn(self._read_orders, message)
+            case Reconfigured():
+                self.spawn(self._read_orders, None)
+            case _Ordered(orders, request):
+                self._obey(orders)
+                if request:
+                    request.reply(None)
+            case Drain():
+                self._draining = True
+                self._retire_all()
+            case _:
+                super().receive(message)
+
+    def details(self) -> Mapping[str, object]:
+        if obstacle := self._obstacle():
+            return {"seat": obstacle.state, "account": self._account, "reason": obstacle.reason}
+        return {"seat": "ready" if self._orders else "starting", "account": self._account}
+
+    def _attend(self, conversation_ids: Sequence[int]) -> None:
+        if self._orders is None or self._draining:
+            return
+        obstacle = self._obstacle()
+        if obstacle and (held := [c for c in conversation_ids if not self.has_child(str(c))]):
+            self.spawn(self._tell, held, obstacle.notice)
+        for conversation_id in conversation_ids:
+            name = str(conversation_id)
+            if self.has_child(name):
+                (self.ref / name).tell(Mail())
+            elif not obstacle:
+                self._legacies[conversation_id] = Legacy()
+                make = partial(self._conversation, conversation_id)
+                self.start_child(Child(name, make, Restart.TRANSIENT))
+
+    def _conversation(self, conversation_id: int) -> Conversation:
+        legacy, retiring = self._legacies[conversation_id], self._draining or bool(self._obstacle())
+        return Conversation(self._services, conversation_id, self._account, legacy, retiring)
+
+    def _obstacle(self) -> _Obstacle | None:
+        if self._orders and self._orders.stopped:
+            reason = f"by an operator; run `helix seat start {self._name}`"
+            return _Obstacle("stopped", reason, notices.seat_stopped(self._name))
+        if self._parked:
+            return _Obstacle("parked", self._parked, notices.cannot_start(self._parked))
+        if (rest := self._resting.get(self._account)) and rest.until > time.time():
+            reason = f"the account `{self._account}`: {rest.trouble.detail}"
+            if rest.trouble.cause is Cause.LOGGED_OUT:
+                reason += f"; run `helix account login {self._account}` or replace its key"
+            return _Obstacle("parked", reason, notices.no_account(self._account, rest.trouble))
+        return None
+
+    def _obey(self, orders: Orders) -> None:
+        config = self._services.config
+        self._orders, self._accounts = orders, config.seats[self._name].account
+        providers = {name: account.provider for name, account in config.accounts.items()}
+        self._account = accounts.preferred(
+            self._accounts, providers, orders.account, orders.instead_of
+        )
+        self._accounts = [self._account, *self._accounts]
+        self._resting.clear()
+        self._parked = None
+        self._check_program()
+        self._retire_all()
+        if orders.stopped:
+            for name in self.child_names:
+                self.restart_child(name)  # ends the program; the next life only tidies up
+        self._look_again()
+        self.ready()
+
+    def _rest(self, account: str, trouble: Trouble) -> None:
+        earlier = self._resting.get(account)
+        rest = self._resting[account] = accounts.rest(trouble, time.time(), earlier)
+        if rest is not earlier:
+            detail = f"{account}: {trouble.detail}"
+            self._services.journal.record(
+                f"account.{trouble.cause}", self._name, detail, level=logging.WARNING
+            )
+            self.spawn(self._outwait, account, rest)
+        if account == self._account:
+            self._retire_all()
+            self._choose_account()
+
+    def _choose_account(self) -> None:
+        chosen = accounts.choose(self._accounts, self._account, self._resting, time.time())
+        if chosen != self._account:
+            self._account = chosen
+            self._services.journal.record("seat.switched", self._name, f"to {chosen}")
+        self._look_again()
+
+    def _check_program(self) -> None:
+        settings = self._services.config.accounts[self._account]
+        try:
+            find_program(settings.vendor, settings.command)
+        except HelixError as error:
+            self._park(str(error))
+
+    def _park(self, reason: str) -> None:
+        if self._parked is None:
+            self._services.journal.record("seat.parked", self._name, reason, level=logging.WARNING)
+            self.after(_PARKED_SECONDS, _Unpark())
+        self._parked = reason
+
+    def _retire_all(self) -> None:
+        for name in self.child_names:
+            (self.ref / name).tell(Retire())
+
+    def _look_again(self) -> None:
+        self.spawn(self._replay)
+        (self.root / OUTBOX).tell(Flush())
+
+    async def _read_orders(self, request: Refresh | None) -> _Ordered:
+        return _Ordered(await self._services.db.run(seats.orders, self._name), request)
+
+    async def _replay(self) -> _Waiting:
+        return _Waiting(await self._services.db.run(turns.with_mail, self._name))
+
+    async def _tell(self, conversation_ids: Sequence[int], notice: Notice) -> None:
+        await self._services.db.run(turns.tell_waiting, conversation_ids, notice)
+        (self.root / OUTBOX).tell(Flush())
+
+    async def _outwait(self, account: str, rest: Rest) -> _Rested:
+        """Wait until the rest is over, or the account has a new login or key."""
+        settings = self._services.config.accounts.get(account)
+        if settings is None:
+            return _Rested()
+        credentials = partial(self._services.credentials.refresh, account, settings)
+        refused = credentials()
+        while (left := rest.until - time.time()) > 0 and self._resting.get(account) is rest:
+            await trio.sleep(min(left, _LOGIN_CHECK_SECONDS))
+            if credentials() not in (refused, frozenset()):
+                self._resting.pop(account, None)
+        return _Rested()

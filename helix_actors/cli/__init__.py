@@ -1,0 +1,18 @@
+"""The `helix` command. What only some commands need is imported by those alone."""
+
+import sys
+
+from helix_actors.cli.commands import app
+from helix_actors.errors import HelixError, root_cause
+
+
+def main() -> None:
+    try:
+        app()
+    except Exception as raised:
+        error = root_cause(raised)
+        if isinstance(error, OSError) and error.filename:
+            sys.exit(f"helix: {error.filename}: {error.strerror}; check that path and its owner")
+        if not isinstance(error, HelixError):
+            raise
+        sys.exit(f"helix: {error}")

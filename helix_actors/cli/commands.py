@@ -1,0 +1,177 @@
+"""Every command and its options."""
+
+import json
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option, Typer
+
+from helix_actors.cli import render
+from helix_actors.control.client import call
+from helix_actors.home import Home
+
+
+def _group(purpose: str) -> Typer:
+    return Typer(
+        help=purpose, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
+    )
+
+
+app = _group("Seats AI models in a team's Mattermost as named colleagues.")
+seat = _group("Operate a seat.")
+turn = _group("List, retry and stop turns.")
+account = _group("Look after a vendor account.")
+app.add_typer(seat, name="seat")
+app.add_typer(turn, name="turn")
+app.add_typer(account, name="account")
+
+_FOLLOW_SECONDS = 0.5
+
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Limit = Annotated[int, Option("--limit", "-n", min=1, max=10_000, help="Show this many.")]
+Seat = Annotated[str, Argument(help="The seat.", callback=lambda name: name.lstrip("@").lower())]
+Turn = Annotated[int, Argument(help="The turn's number, from `helix turn list`.")]
+
+
+def _ask(action: str, show: Callable[[Any], str], as_json: bool, **arguments: object) -> None:
+    result = call(Home.find(), action, **arguments)
+    print(json.dumps(result, indent=2) if as_json else render.safe(show(result)))
+
+
+@app.command()
+def init(
+    team: Annotated[str | None, Option(help="The team, as its address spells it.")] = None,
+    channel: Annotated[str | None, Option(help="The channel to map, likewise.")] = None,
+    admin_token_file: Annotated[
+        Path | None, Option(help="A file with a system admin's token. It is used and not kept.")
+    ] = None,
+    url: Annotated[str | None, Option(help="The server, if there is no helix.toml yet.")] = None,
+) -> None:
+    """Create the seats' bots and tokens, and map a channel. Safe to repeat."""
+    from helix_actors.cli.init import initialise
+
+    initialise(Home.find(), team, channel, admin_token_file, url)
+
+
+@app.command()
+def up() -> None:
+    """Run the daemon in the foreground."""
+    import trio
+
+    from helix_actors import daemon
+
+    trio.run(daemon.run, Home.find())
+
+
+@app.command()
+def status(as_json: Json = False) -> None:
+    """Show the connections, the seats and their mailboxes."""
+    _ask("status", render.status, as_json)
+
+
+@app.command()
+def tree(as_json: Json = False) -> None:
+    """Show the live supervision tree."""
+    _ask("tree", render.tree, as_json)
+
+
+@app.command()
+def events(
+    limit: Limit = 50,
+    follow: Annotated[bool, Option("--follow", "-f", help="Go on showing new ones.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Show what has happened lately. With --follow, JSON is one event a line."""
+    if not follow:
+        return _ask("events", render.events, as_json, limit=limit)
+    after = 0
+    while True:
+        for event in call(Home.find(), "events", limit=10_000 if after else limit, after=after):
+            print(json.dumps(event) if as_json else render.safe(render.events([event])), flush=True)
+            after = event["id"]
+        time.sleep(_FOLLOW_SECONDS)
+
+
+@app.command()
+def trace(
+    post: Annotated[str, Argument(help="The id or link of a message, or of a reply to it.")],
+    as_json: Json = False,
+) -> None:
+    """Tell a message's whole story, with times."""
+    _ask("trace", render.trace, as_json, post=post)
+
+
+@app.command()
+def reload(as_json: Json = False) -> None:
+    """Apply changes to helix.toml. Seats that did not change are not touched."""
+    _ask("reload", render.reloaded, as_json)
+
+
+@seat.command("restart")
+def seat_restart(name: Seat, as_json: Json = False) -> None:
+    """End the seat's programs and start it again. Its mailbox and conversations are kept."""
+    _ask("seat.restart", render.seat, as_json, seat=name)
+
+
+@seat.command("stop")
+def seat_stop(name: Seat, as_json: Json = False) -> None:
+    """Stop the seat until it is started. Its messages wait, and their authors are told."""
+    _ask("seat.stop", render.seat, as_json, seat=name)
+
+
+@seat.command("start")
+def seat_start(name: Seat, as_json: Json = False) -> None:
+    """Start a stopped or parked seat."""
+    _ask("seat.start", render.seat, as_json, seat=name)
+
+
+@seat.command("switch")
+def seat_switch(
+    name: Seat, account: Annotated[str, Argument(help="The account.")], as_json: Json = False
+) -> None:
+    """Go on with the same conversations under another account."""
+    _ask("seat.switch", render.seat, as_json, seat=name, account=account)
+
+
+@seat.command("attach")
+def seat_attach(
+    name: Seat,
+    room: Annotated[str | None, Option(help="Which terminal, if several are open.")] = None,
+) -> None:
+    """Watch and type at the seat's terminal. Deliveries wait. Ctrl-] leaves."""
+    from helix_actors.cli.attach import attach
+
+    attach(Home.find(), name, room)
+
+
+@turn.command("list")
+def turn_list(
+    seat: Annotated[str | None, Option(help="Only this seat's.")] = None,
+    finished: Annotated[bool, Option("--all", help="Finished turns too.")] = False,
+    limit: Limit = 50,
+    as_json: Json = False,
+) -> None:
+    """List the turns that are not yet posted."""
+    _ask("turn.list", render.turns, as_json, seat=seat, finished=finished, limit=limit)
+
+
+@turn.command("retry")
+def turn_retry(number: Turn, as_json: Json = False) -> None:
+    """Queue a failed or stopped turn again."""
+    _ask("turn.retry", render.turn, as_json, turn=number)
+
+
+@turn.command("stop")
+def turn_stop(number: Turn, as_json: Json = False) -> None:
+    """Stop a waiting or running turn."""
+    _ask("turn.stop", render.turn, as_json, turn=number)
+
+
+@account.command("login")
+def account_login(name: Annotated[str, Argument(help="The account.")]) -> None:
+    """Run the vendor's own login, and keep the result in the account's directory."""
+    from helix_actors.cli.login import log_in
+
+    log_in(Home.find(), name)

@@ -1,0 +1,159 @@
+"""The daemon's answers, as text for a person."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+from textwrap import indent
+from typing import Any
+
+from protocols.text import plain
+
+Report = dict[str, Any]
+
+safe = plain
+"""People's and models' text must not drive the operator's terminal."""
+
+
+def status(now: Report) -> str:
+    database, jail, chat = now["database"], now["confinement"], now["chat"]
+    seats: dict[str, Report] = now["seats"]
+    problems = {s["connection_problem"] for s in seats.values() if not s["connected"]}
+    connected = sum(seat["connected"] for seat in seats.values())
+    summary = [
+        ("daemon", f"{'healthy' if now['healthy'] else 'needs attention'}, pid {now['pid']}"),
+        ("chat", f"{chat['url']}, {connected} of {len(seats)} seats connected"),
+        *(("", problem) for problem in sorted(problems)),
+        ("outbox", f"{_cell(chat['unsent'])} unsent"),
+        ("database", database["problem"] or ("embedded" if database["embedded"] else "external")),
+        (
+            "confinement",
+            f"off, so seats are talk-only: {jail['problem']}" if jail["problem"] else "on",
+        ),
+        ("terminals", f"{now['terminals']['open']} of {now['terminals']['limit']} open"),
+    ]
+    rows = [
+        (
+            name,
+            s["state"],
+            "up" if s["connected"] else "down",
+            s["account"],
+            s["tools"],
+            s["mailbox"],
+        )
+        for name, s in seats.items()
+    ]
+    heading = ("SEAT", "STATE", "CHAT", "ACCOUNT", "TOOLS", "MAILBOX")
+    notes = "\n".join(note for name, seat in seats.items() for note in _notes(name, seat))
+    return "\n\n".join(filter(None, [_table(summary), _table([heading, *rows]), notes]))
+
+
+def seat(now: Report) -> str:
+    reason = f": {now['reason']}" if now["reason"] else f", on the account {now['account']}"
+    return f"{now['seat']} is {now['state']}{reason}"
+
+
+def tree(node: Report) -> str:
+    return "\n".join(_branch(node, "", ""))
+
+
+def events(found: Sequence[Report]) -> str:
+    return "\n".join(f"{_time(event['at'])}  {_event(event)}" for event in found) or "No events."
+
+
+def turns(found: Sequence[Report]) -> str:
+    columns = ("id", "seat", "state", "room", "asker", "post", "reason")
+    rows = [[turn[column] for column in columns] for turn in found]
+    return _table([["TURN", *map(str.upper, columns[1:])], *rows]) if rows else "No turns."
+
+
+def turn(now: Report) -> str:
+    return f"Turn {now['turn']} is {now['state']}."
+
+
+def reloaded(result: Report) -> str:
+    return f"Reloaded. Seats that changed: {', '.join(result['changed']) or 'none'}."
+
+
+def trace(story: Report) -> str:
+    text = "(deleted)" if story["deleted"] else story["text"]
+    steps = [
+        (story["posted_at"], f"posted by {story['author']} in {story['room']}", text),
+        (story["captured_at"], f"captured, and routed to {story['routing']}", ""),
+        *(step for turn in story["turns"] for step in _turn_steps(turn)),
+        *(_reply_step(reply) for reply in story["replies"]),
+    ]
+    ordered = sorted(
+        (step for step in steps if step[0]), key=lambda s: datetime.fromisoformat(s[0])
+    )
+    lines = [f"{_time(at)}  {what}{_block(body)}" for at, what, body in ordered]
+    for turn in story["turns"]:
+        reason = f" ({turn['reason']})" if turn["state"] in ("stopped", "failed") else ""
+        lines.append(f"turn {turn['id']} of {turn['seat']} is now {turn['state']}{reason}")
+    return "\n".join(lines)
+
+
+def _turn_steps(turn: Report) -> Iterator[tuple[str, str, str]]:
+    seat = turn["seat"]
+    yield turn["queued_at"], f"{seat}: turn {turn['id']} queued ({turn['why']})", ""
+    for attempt in turn["attempts"]:
+        yield (
+            attempt["began_at"],
+            f"{seat}: typed, on the account {attempt['account']}",
+            attempt["prompt"],
+        )
+        where = f"{turn['provider']} transcript, after byte {attempt['transcript_offset']}"
+        yield attempt["delivered_at"], f"{seat}: the whole prompt was seen in the {where}", ""
+        yield attempt["ended_at"], f"{seat}: {attempt['ending']}", ""
+    for event in turn["events"]:
+        if event["kind"] not in ("turn.answered", "turn.interrupted"):  # the attempt has said so
+            yield event["at"], _event(event), ""
+
+
+def _reply_step(reply: Report) -> tuple[str, str, str]:
+    fate = f"posted as {reply['post']}" if reply["post"] else reply["refusal"] or "not yet posted"
+    return reply["settled_at"] or reply["queued_at"], f"{reply['seat']}: {fate}", reply["text"]
+
+
+def _notes(name: str, seat: Report) -> Iterator[str]:
+    if seat["reason"]:
+        yield f"{name} is {seat['state']}: {seat['reason']}"
+    for conversation in seat["conversations"]:
+        if (screen := conversation["blocked_by"]) is not None:
+            yield f"{name} is blocked in {conversation['room']} by this screen:{_block(screen)}"
+
+
+def _branch(node: Report, first: str, rest: str) -> Iterator[str]:
+    facts = [] if node["state"] == "running" else [node["state"]]
+    for name, value in node["details"].items():
+        if name != "blocked_by" and value is not None:
+            facts.append(f"{name}={','.join(value) if isinstance(value, list) else value}")
+    if node["restarts"] or node["last_exit"]:
+        facts.append(f"restarts={node['restarts']} (last: {node['last_exit']})")
+    yield f"{first}{node['name']}  {' '.join(facts)}".rstrip()
+    for child in node["children"]:
+        last = child is node["children"][-1]
+        yield from _branch(
+            child, rest + ("└─ " if last else "├─ "), rest + ("   " if last else "│  ")
+        )
+
+
+def _event(event: Report) -> str:
+    detail, _, more = event["detail"].partition("\n")
+    return f"{event['kind']} {event['subject']}{': ' if detail else ''}{detail}{_block(more)}"
+
+
+def _block(text: str) -> str:
+    return "\n" + indent(plain(text).rstrip(), "    │ ", lambda _: True) if text else ""
+
+
+def _time(stamp: str) -> str:
+    return f"{datetime.fromisoformat(stamp).astimezone():%Y-%m-%d %H:%M:%S.%f}"[:-3]
+
+
+def _table(rows: Iterable[Sequence[object]]) -> str:
+    cells = [[_cell(value) for value in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+
+
+def _cell(value: object) -> str:
+    return "-" if value is None else str(value)

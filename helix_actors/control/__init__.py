@@ -1,0 +1,1 @@
+"""How operators reach the daemon: the actions, and the sockets that lead to them."""

@@ -1,0 +1,82 @@
+"""The daemon's state, put together from the live tree and the database."""
+
+import os
+from contextlib import suppress
+from typing import Any
+
+from helix_actors.actors.messages import CONNECTIONS, SEATS
+from helix_actors.errors import Outage
+from helix_actors.services import Services
+from helix_actors.store import outbox, reports
+from supervisors import Node, State
+
+
+def find(node: Node | None, path: str) -> Node | None:
+    for name in path.split("/"):
+        node = next(
+            (child for child in (node.children if node else ()) if child.name == name), None
+        )
+    return node
+
+
+async def status(services: Services, tree: Node) -> dict[str, Any]:
+    database = find(tree, "database")
+    depths: dict[str, int] | None = None
+    unsent = None
+    if database and database.state is State.RUNNING:
+        with suppress(Outage):
+            depths = await services.db.run(reports.mailbox_depths)
+            unsent = sum((await services.db.run(outbox.lanes)).values())
+    seats = {
+        name: {
+            **_seat(services, tree, name),
+            "mailbox": None if depths is None else depths.get(name, 0),
+        }
+        for name in services.config.seats
+    }
+    return {
+        "healthy": unsent is not None and all(map(_is_well, seats.values())),
+        "pid": os.getpid(),
+        "database": {
+            "embedded": not services.config.database.url,
+            "connected": unsent is not None,
+            "problem": None if unsent is not None else _why(services, database),
+        },
+        "chat": {"url": services.config.mattermost.url, "unsent": unsent},
+        "confinement": {"active": not services.jail.problem, "problem": services.jail.problem},
+        "terminals": {"open": services.slots.taken, "limit": services.config.limits.terminals},
+        "seats": seats,
+    }
+
+
+def _seat(services: Services, tree: Node, name: str) -> dict[str, Any]:
+    node, connection = find(tree, f"{SEATS}/{name}"), find(tree, f"{CONNECTIONS}/{name}")
+    details = node.details if node else {}
+    connected = bool(connection and connection.details.get("connected"))
+    conversations = [
+        dict(child.details) for child in (node.children if node else ()) if child.details
+    ]
+    state = details.get("seat", "starting")
+    if state == "ready" and any(c["blocked_by"] is not None for c in conversations):
+        state = "blocked"
+    elif state == "ready" and any(c["turn"] for c in conversations):
+        state = "working"
+    return {
+        "state": state,
+        "reason": details.get("reason"),
+        "account": details.get("account"),
+        "tools": "none" if services.jail.problem else services.config.seats[name].tools,
+        "connected": connected,
+        "connection_problem": None if connected else _why(services, connection),
+        "conversations": conversations,
+    }
+
+
+def _is_well(seat: dict[str, Any]) -> bool:
+    return seat["connected"] and seat["state"] in ("ready", "working", "stopped")
+
+
+def _why(services: Services, node: Node | None) -> str:
+    if node is None or node.last_exit is None:
+        return "starting"
+    return services.credentials.redact(node.last_exit.split(": ", 1)[-1])

@@ -1,0 +1,25 @@
+"""The edges that the actors share."""
+
+from attrs import define
+
+from helix_actors.chat.interface import Chat
+from helix_actors.config import Config
+from helix_actors.credentials import Credentials
+from helix_actors.home import Home
+from helix_actors.journal import Journal
+from helix_actors.store.database import Database
+from helix_actors.terminal.jail import Jail
+from helix_actors.terminal.slots import Slots
+
+
+@define(kw_only=True)
+class Services:
+    home: Home
+    config: Config
+    """Replaced whole by a reload, so read it where it is used."""
+    credentials: Credentials
+    journal: Journal
+    db: Database
+    chat: Chat
+    jail: Jail
+    slots: Slots

@@ -1,0 +1,31 @@
+"""A conversation's directories, and the files that one turn brings."""
+
+import re
+from pathlib import Path
+
+from helix_actors.terminal.profile import remove
+
+_LONGEST_NAME = 200
+
+
+class Folder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.workdir = path / "work"
+        self.inbox = path / "inbox"
+
+    def profile(self, generation: int) -> Path:
+        return self.path / f"profile-{generation}"
+
+    def place_for(self, number: int, name: str) -> Path:
+        """A path for a file that somebody else named. Its own directory keeps twins apart."""
+        safe = re.sub(r"[^\w .,()+-]", "_", name).lstrip(".- ")
+        fitted = safe.encode()[-_LONGEST_NAME:].decode(errors="ignore")
+        directory = self.inbox / str(number)
+        directory.mkdir(parents=True, exist_ok=True)
+        return directory / (fitted or "file")
+
+    def empty_inbox(self) -> None:
+        """The directory itself stays: a running jail has it mounted."""
+        for path in self.inbox.glob("*"):
+            remove(path)
