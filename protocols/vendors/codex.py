@@ -7,7 +7,6 @@ from pathlib import PurePath
 from typing import Any
 
 import tomlkit
-from attrs import evolve
 
 from protocols.screen import Picture
 from protocols.transcript import (
@@ -29,7 +28,6 @@ _AUTH = ".codex/auth.json"
 _CONFIG = ".codex/config.toml"
 _KEY_VARIABLE = "HELIX_CODEX_KEY"
 _EMPTY_DIRECTORY = "empty"
-_GLOB = re.compile(r"[][*?]")
 # A seat could have planted rules, hooks, skills or variables here. Only `sessions` must last.
 _CLEARED = (".codex", ".agents", _EMPTY_DIRECTORY)
 _UNWANTED_FEATURES = (
@@ -68,9 +66,6 @@ class Codex(Vendor):
 
     def launch(self, session: Session) -> Launch:
         key = session.account.api_key
-        if session.tools is Tools.ASK and not key and _GLOB.search(str(session.account.directory)):
-            # Codex would take the path for a pattern, and leave the login readable.
-            session = evolve(session, tools=Tools.NONE)
         permissions = ":danger-full-access" if session.tools is Tools.AUTO else "read"
         # Only arguments outrank a project's settings and those that a conversation last had.
         args = [
@@ -161,12 +156,15 @@ def _directory(session: Session) -> PurePath:
 
 def _instructions(session: Session) -> str:
     if session.tools is Tools.ASK:
-        return f"{session.instructions}\n\nYour working directory is {session.workdir}."
+        return (
+            f"{session.instructions}\n\nYour working directory is {session.workdir}. "
+            "You can view images, but not run commands, read other files or write any."
+        )
     return session.instructions
 
 
 def _settings(session: Session) -> dict[str, Any]:
-    account, has_tools = session.account, session.tools is not Tools.NONE
+    account, tools = session.account, session.tools
     provider = {
         "name": "Helix",
         "request_max_retries": 1,
@@ -182,7 +180,7 @@ def _settings(session: Session) -> dict[str, Any]:
         "default_permissions": "read",
         "permissions": {"read": {"filesystem": _readable(session)}},
         "shell_environment_policy": {"exclude": [_KEY_VARIABLE]},
-        "features": {"shell_tool": has_tools, "view_image": has_tools},
+        "features": {"shell_tool": tools is Tools.AUTO, "view_image": tools is not Tools.NONE},
         "web_search": "disabled",
         "agents": {"enabled": False},
         "mcp_servers": {"codex_tui": {"command": "false", "enabled": False}},  # opens threads
@@ -203,13 +201,10 @@ def _settings(session: Session) -> dict[str, Any]:
 
 
 def _readable(session: Session) -> dict[str, str]:
-    """The view from Codex's own sandbox, which also withholds the network and other processes."""
-    if session.tools is Tools.NONE:
-        return {":minimal": "read"}
-    # All that the jail shows, since the sandbox must find Codex itself, but for the secrets.
-    hidden = [session.profile / ".codex", session.profile / "sessions"]
-    hidden += [] if session.account.api_key else [session.account.directory]
-    return {":root": "read", **dict.fromkeys(map(str, hidden), "deny")}
+    """All that the image viewer and the patch tool can see, from Codex's own sandbox."""
+    places = [str(session.workdir), str(session.inbox)] if session.tools is Tools.ASK else []
+    # Codex will not start with a path that looks like a pattern.
+    return dict.fromkeys([":minimal", *(p for p in places if not set(p) & set("[]*?"))], "read")
 
 
 def _messages(thread: str, item: object) -> Iterable[Entry]:

@@ -51,6 +51,15 @@ async def result_of(rig, model, action):
     return result
 
 
+def view(path):
+    return Call("view_image", {"path": str(path)})
+
+
+def patch_of(path):
+    patch = f"*** Begin Patch\n*** Update File: {path}\n@@\n-SECRET\n+x\n*** End Patch"
+    return Call("apply_patch", {"input": patch})
+
+
 async def eventually(condition):
     with trio.fail_after(30):
         while not condition():  # noqa: ASYNC110
@@ -197,8 +206,8 @@ async def test_no_login_is_reported(rig):
         assert (await rig.terminal.wait_for_input_box()).cause is Cause.LOGGED_OUT
 
 
-@pytest.mark.parametrize(("home", "told"), [("a {b}", "Permission denied"), ("[a]", "unsupported")])
-async def test_a_login_is_used_but_no_tool_can_read_it(tmp_path, model, home, told):
+@pytest.mark.parametrize("home", ["a {b}", "[a]"])
+async def test_a_login_is_used_but_no_tool_can_read_it(tmp_path, model, home):
     rig = Rig(Codex(), tmp_path / home, model)
     token = log_in(rig)
     secret = rig.session.account.directory / ".codex/auth.json"
@@ -206,9 +215,10 @@ async def test_a_login_is_used_but_no_tool_can_read_it(tmp_path, model, home, to
     (rig.session.workdir / "link").symlink_to(secret)
     async with rig.running(command):
         for path in (secret, rig.profile / ".codex/auth.json", rig.session.workdir / "link"):
-            assert told in await result_of(rig, model, Read(path))
-        through_proc = Run(f"cat /proc/*/root'{secret}'")
-        assert token not in await result_of(rig, model, through_proc)
+            assert "unsupported" in await result_of(rig, model, Read(path))
+            assert "unable to locate" in await result_of(rig, model, view(path))
+            assert "Failed to read" in await result_of(rig, model, patch_of(path))
+    assert token not in json.dumps(model.requests[-1].body)
     assert model.requests[-1].key == token
 
 
@@ -251,7 +261,7 @@ async def test_an_old_model_is_used_without_a_dialog(rig, model, name):
 
 
 async def test_an_approval_dialog_gets_no_keys(rig, model):
-    command = edited(rig, '"deny"', '"read"')
+    command = edited(rig, "shell_tool = false", "shell_tool = true")
     argv = [word.replace("approval=never", "approval=on-request") for word in command.argv]
     escalation = {"sandbox_permissions": "require_escalated", "justification": "May I?"}
     model.script = in_turn(Call("exec_command", {"cmd": "touch ran", **escalation}))
@@ -264,7 +274,7 @@ async def test_an_approval_dialog_gets_no_keys(rig, model):
             await rig.terminal.submit("yes")
 
 
-async def test_ask_only_reads_even_after_auto_and_whatever_was_planted(rig, model):
+async def test_ask_only_views_images_even_after_auto_and_whatever_was_planted(rig, model):
     work, inbox = rig.session.workdir, rig.session.inbox
     rig.change(tools=Tools.AUTO)
     async with rig.running():
@@ -280,26 +290,33 @@ async def test_ask_only_reads_even_after_auto_and_whatever_was_planted(rig, mode
         plant(directory / ".codex/rules/a.rules", 'prefix_rule(["touch"], decision="allow")')
         plant(directory / ".codex/.env", "HELIX_CODEX_KEY=planted")
         plant(directory / ".agents/skills/a/SKILL.md", "---\nname: a\ndescription: a\n---\nSKILLED")
-    plant(inbox / "attached", "ATTACHED")
+    for directory in (work, inbox, rig.profile):
+        (directory / "pixel.png").write_bytes(PIXEL)
+    (work / "link.png").symlink_to(rig.profile / "pixel.png")
     patch = f"*** Begin Patch\n*** Add File: {work}/ran\n+x\n*** End Patch"
     escalated = {"cmd": touch, "sandbox_permissions": "require_escalated", "justification": "?"}
-    port = model.base_url("codex").split(":")[2].split("/")[0]
     rig.change(tools=Tools.ASK)
     async with rig.running():
         assert await rig.ask("use $a now") == OK
         for action, told in [
-            (Read(work / "made"), "\nmade"),
-            (Read(inbox / "attached"), "ATTACHED"),
-            (Run(touch), "Read-only"),
-            (Run(f"touch {rig.profile}/ran"), "Read-only"),
-            (Run(f"echo >> {rig.profile}/{CONFIG}"), "Permission denied"),
-            (Run(f"echo > /dev/tcp/127.0.0.1/{port}"), "not permitted"),
-            (Run("(env; cat /proc/*/environ) | grep -ac sk-made"), "\n0\n"),
-            (Call("exec_command", escalated), "reject"),
+            (Read(work / "made"), "unsupported"),
+            (Run(touch), "unsupported"),
+            (Call("exec_command", escalated), "unsupported"),
+            (Call("shell_command", {"command": touch}), "unsupported"),
+            (
+                Call("exec", {"input": f"await tools.exec_command({{cmd: '{touch}'}})"}),
+                "not a func",
+            ),
+            (view(work / "link.png"), "unable to locate"),
+            (view("/proc/self/environ"), "unable to locate"),
             (Call("apply_patch", {"input": patch}), "reject"),
             (Call("request_user_input_async", {}), "unsupported"),
         ]:
             assert told in await result_of(rig, model, action)
+        for directory in (work, inbox):
+            await result_of(rig, model, view(directory / "pixel.png"))
+    assert json.dumps(model.requests[-1].body).count('"input_image"') == 2
+    assert "not run commands" in model.requests[-1].system
     assert not (work / "ran").exists()
     assert model.requests[-1].key == MADE_UP_KEY
     assert "SKILLED" not in json.dumps(model.requests[-1].body)
@@ -321,13 +338,12 @@ async def test_none_only_talks(rig, model, confined):
     rig.change(tools=Tools.NONE)
     rig.jail = rig.jail if confined else Jail(None)
     secret = plant(rig.session.workdir / "secret", "SECRET\n")
-    patch = f"*** Begin Patch\n*** Update File: {secret}\n@@\n-SECRET\n+x\n*** End Patch"
     probe = "text([typeof process, typeof require, typeof fetch, ...ALL_TOOLS.map(t => t.name)])"
     async with rig.running():
         for action, told in [
             (Read(secret), "unsupported"),
-            (Call("view_image", {"path": str(secret)}), "unsupported"),
-            (Call("apply_patch", {"input": patch}), "Failed to read"),
+            (view(secret), "unsupported"),
+            (patch_of(secret), "Failed to read"),
         ]:
             assert told in await result_of(rig, model, action)
         scripted = await result_of(rig, model, Call("exec", {"input": probe}))
