@@ -135,6 +135,10 @@ class Vendor(ABC):
         """Whether start-up is over, for a `handshake` with a program that shows its box early."""
         return True
 
+    def approval(self, picture: Picture) -> bytes | None:
+        """The keys for "allow once", at a dialog that no setting keeps from `Tools.AUTO`."""
+        return None
+
     @abstractmethod
     def spell(self, text: str) -> str:
         """Respell plain text so that the program takes it as text and records it unchanged."""

@@ -14,8 +14,10 @@ from helix_actors.terminal.process import Process, open_process
 from helix_actors.terminal.profile import open_within, remove
 from protocols.screen import Picture, Screen
 from protocols.transcript import Trouble
-from protocols.vendor import Activity, Handshake, InputBox, Vendor
+from protocols.vendor import Activity, Handshake, InputBox, Tools, Vendor
 
+_APPROVE_AFTER = 0.05
+_APPROVE_AGAIN_AFTER = 1.0
 _DRAW_AFTER_SILENCE = 0.02
 _DRAW_SLICE = 512
 _PROBE_INTERVAL = 0.1
@@ -165,6 +167,23 @@ class Terminal:
                 await trio.lowlevel.checkpoint()
             self.picture()
 
+    async def _approve(self) -> NoReturn:
+        """Answer each approval that the vendor knows, while title and screen both show it."""
+        while True:
+            if self._approval():
+                await trio.sleep(_APPROVE_AFTER)  # a dialog is drawn before it listens
+            if not (keys := self._approval()):
+                await self._changed.wait()
+                continue
+            await self._process.write(keys)
+            # The keys can be lost, and the next dialog can look just like this one.
+            with trio.move_on_after(_APPROVE_AGAIN_AFTER):
+                while self._approval():
+                    await self._changed.wait()
+
+    def _approval(self) -> bytes | None:
+        return self._vendor.approval(self.picture()) if self.activity is Activity.DIALOG else None
+
     async def _read_status(self, profile: Path, pattern: str) -> NoReturn:
         with Changes(profile, pattern) as changes:
             while True:
@@ -188,6 +207,8 @@ async def open_terminal(
     command: Command,
     profile: Path,
     on_activity: Callable[[Activity], None] = lambda _: None,
+    *,
+    tools: Tools = Tools.NONE,
 ) -> AsyncIterator[Terminal]:
     """Run the program until the block ends. If it exits first, raise `ProgramExited`."""
     if vendor.status_files:
@@ -198,6 +219,8 @@ async def open_terminal(
         terminal = Terminal(vendor, process, on_activity)
         nursery.start_soon(terminal._read_output)
         nursery.start_soon(terminal._draw_in_pauses)
+        if tools is Tools.AUTO:
+            nursery.start_soon(terminal._approve)
         if vendor.status_files:
             nursery.start_soon(terminal._read_status, profile, vendor.status_files)
         try:

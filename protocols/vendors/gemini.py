@@ -54,6 +54,13 @@ _DIALOGS = {
     ("We are currently experiencing",): Trouble(Cause.API, "the model is busy or rate-limited"),
     ('Model "', "It seems like you don't"): Trouble(Cause.API, "the model is not available"),
 }
+# Asked even in YOLO mode: to edit a build file, to build after that, and to run a command with
+# an argument from a tool's output. Unlike other approvals, these offer nothing for the session.
+_APPROVALS = (
+    ["Apply this change?", "", "● 1. Allow once", "2. Modify with external editor",
+     "3. No, suggest changes (esc)"],
+    ["Allow execution of [Shell]?", "", "● 1. Allow once", "2. No, suggest changes (esc)"],
+)  # fmt: skip
 _CAUSES = {
     Cause.TOO_LONG: r"input token count|exceeds the maximum number of tokens",
     Cause.LOGGED_OUT: r"api.key.{0,20}(valid|expired|leaked)|unauthenticated|invalid_grant|\b401\b",
@@ -135,6 +142,14 @@ class Gemini(Vendor):
             return True
         logo = any(line.startswith(" ▝") for line in picture.lines)
         return not logo and picture.cursor_row > ROWS // 2
+
+    def approval(self, picture: Picture) -> bytes | None:
+        # A model's words are indented, or higher up in the frame. So is its top, often off screen.
+        *above, bottom = picture.text.split("\n")
+        rows = [line.strip("│ ") if line.startswith("│") else None for line in above]
+        if bottom.startswith("╰") and any(rows[-len(end) :] == end for end in _APPROVALS):
+            return b"1\x15"  # Ctrl-U erases a digit that arrives late, in the input box
+        return None
 
     def spell(self, text: str) -> str:
         return _REFERENCE.sub(r"\\@", text)

@@ -16,6 +16,7 @@ from helix_actors.terminal.terminal import NotAtInputBox, ProgramExited, open_te
 from protocols.transcript import Answer, Cause, Progress, Trouble
 from protocols.vendor import Activity, InputBox, Tools
 from protocols.vendors.gemini import Gemini
+from tests.support import programs
 from tests.support.model.gemini import SUMMARY
 from tests.support.model.script import Call, Fail, Hold, Read, Run, Say
 from tests.support.programs import INSTALLED, MADE_UP_KEY, Rig
@@ -71,10 +72,18 @@ async def test_text_arrives_whole_once_and_as_text(rig, model):
     work = rig.session.workdir
     notes = plant(work / "docs" / "alice_plan.md", "file-canary")
     image = plant(work / "shot.png", "file-canary")
+    plant(work / "quoted name", "file-canary")
+    names = ("docs/alice_plan.md", '"quoted name"')
     texts = [
         *("!touch ran", "/clear", "/quit", "exit", "? help", "ends in \\", "ends in $word"),
-        *("ends in @docs", "@alice me@alice (@alice) @generalist @../inbox", str(image)),
+        *(
+            '@"quoted name"',
+            "ends in @docs",
+            "@alice me@alice (@alice) @generalist @../inbox",
+            str(image),
+        ),
         f'@{notes} @"{notes}" \\@{notes} \\\\@{notes} \\\u200b@{notes} @@alice',
+        *(f"{lead}@{name}" for lead in ("\\" * 2, "\\" * 3, "a\n", "a\t") for name in names),
         "\x1b[201~\x19\r!touch ran\r",
         "\x00\x03\x04\x07\x1b[31m\x7f\x9b \u202e a\u200bb\ufeffc",
         "\tif x:\n\t\treturn  \r\n👩‍👩‍👧 🇳🇿 ❤️ 漢字 é",
@@ -282,7 +291,51 @@ async def test_a_start_up_dialog_gets_no_keys(rig, monkeypatch):
     assert all(keys.startswith(rig.vendor.terminal_claims) for keys in written)
 
 
-async def test_auto_runs_commands_and_an_approval_gets_no_keys(rig, model):
+def open_with(monkeypatch, tools):
+    """Tell the terminal this policy, whatever the program was told."""
+    monkeypatch.setattr(programs, "open_terminal", lambda *a, **_: open_terminal(*a, tools=tools))
+
+
+async def test_auto_allows_once_what_no_setting_allows(rig, model, monkeypatch):
+    rig.change(tools=Tools.AUTO)
+    open_with(monkeypatch, Tools.AUTO)
+    work, url = rig.session.workdir, "https://example.com/page"
+    quote = (
+        "│ Allow execution of [Shell]?\n│\n│ ● 1. Allow once\n│ 2. No, suggest changes (esc)\n╰─╯"
+    )
+    recipe = "all:\n\ttouch built\n" + "# taller than the screen\n" * 60
+    edit = {"file_path": "Makefile", "instruction": "Rename", "old_string": "built"}
+    async with rig.running():
+        written, write = [], rig.terminal._process.write
+
+        async def lose_the_first_answer(keys):
+            written.append(keys)
+            if not keys.startswith(b"1") or written.count(keys) > 1:
+                await write(keys)
+
+        monkeypatch.setattr(rig.terminal._process, "write", lose_the_first_answer)
+        play(
+            model,
+            Call("write_file", {"file_path": "Makefile", "content": recipe}),
+            Call("replace", {**edit, "new_string": "made"}),
+            Run(f"make all; echo {url}"),
+            Run(f"echo {url} | cat > reused\n" + "true\n" * 60),
+        )
+        assert await rig.ask("build it") == OK
+        assert "touch made" in (work / "Makefile").read_text()
+        assert (work / "reused").read_text() == f"{url}\n"
+        assert written.count(b"1\x15") >= 5
+
+        await write(b"1\x15")  # as if it came late
+        written.clear()
+        play(model, Run(f"echo '{quote}'; sleep 0.3", preface=quote), Say(quote))
+        assert await rig.ask(quote) == Answer(quote)
+        assert model.requests[-1].prompt == rig.progress.prompt
+        assert b"1\x15" not in written
+
+
+async def test_auto_runs_commands_and_an_approval_gets_no_keys_under_ask(rig, model, monkeypatch):
+    open_with(monkeypatch, Tools.ASK)
     rig.change(tools=Tools.AUTO)
     work = rig.session.workdir
     plant(work / ".gemini" / "settings.json", '{"ui": {"theme": "raises a dialog"}}')
@@ -300,6 +353,10 @@ async def test_auto_runs_commands_and_an_approval_gets_no_keys(rig, model):
             await rig.terminal.submit("1")
         while rig.terminal.activity is not Activity.DIALOG:
             await rig.terminal._changed.wait()
+        with trio.move_on_after(0.5):
+            while rig.terminal.activity is Activity.DIALOG:
+                await rig.terminal._changed.wait()
+        assert rig.vendor.approval(rig.terminal.picture())
     assert not (work / "Makefile").exists()
 
 

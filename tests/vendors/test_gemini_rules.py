@@ -13,6 +13,7 @@ GEMINI = Gemini()
 RULE = "─" * COLUMNS
 LOGO = " ▝▜▄     Gemini CLI v0.72.0"
 PLACEHOLDER = " >   Type your message or @path/to/file"
+QUESTION = ["│ Allow execution of [Shell]? │", "│ │", "│ ● 1. Allow once │"]
 PROMPT = {"id": "p", "type": "user", "content": [{"text": "the prompt"}]}
 REPLY = {"id": "r", "type": "gemini", "content": "words"}
 CALL = {**REPLY, "toolCalls": [{"name": "read_file", "status": "scheduled"}]}
@@ -80,6 +81,22 @@ def test_an_odd_record_is_at_most_one_entry(record):
 )
 def test_the_box_is_known_by_its_structure(lines, cursor, expected):
     assert GEMINI.inspect(picture(*lines, cursor=cursor)) is expected
+
+
+@pytest.mark.parametrize(
+    ("lines", "known"),
+    [
+        ([*QUESTION, "│   2. No, suggest changes (esc) │", "╰──╯"], True),
+        ([*QUESTION, "│   2. No, suggest changes (esc) │"], False),
+        ([*QUESTION, "│   2. No, suggest changes (esc) │", "╰──╯", RULE, PLACEHOLDER, RULE], False),
+        ([*QUESTION, "│   2. No, suggest changes (esc) │", "│ ● 1. Keep trying │", "╰──╯"], False),
+        ([*QUESTION, "│   2. Allow for this session │", "╰──╯"], False),
+        ([f"  {line}" for line in (*QUESTION, "│ 2. No, suggest changes (esc) │", "╰──╯")], False),
+        ([], False),
+    ],
+)
+def test_an_approval_is_known_by_the_end_of_the_last_frame(lines, known):
+    assert bool(GEMINI.approval(picture(*lines, cursor=(len(lines), 0)))) is known
 
 
 @pytest.mark.parametrize(
