@@ -39,6 +39,8 @@ def decode_result(line: bytes) -> Any:
     response = _parse(line)
     if "error" in response:
         raise ControlError(response["error"])
+    if "result" not in response:
+        raise ControlError('a response needs a "result" or an "error"')
     return response["result"]
 
 

@@ -6,7 +6,7 @@ text away from the two places where a vendor's program looks for commands.
 """
 
 import json
-from collections import deque
+import re
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import PurePath
@@ -72,7 +72,7 @@ def compose(brief: Brief) -> Prompt:
     ]
     if brief.role:
         lines.append(_line(brief, "role", " ".join(brief.role.split())))
-    if left_out := brief.unseen_count - len(shown):
+    if left_out := max(brief.unseen_count, len(brief.unseen)) - len(shown):
         lines.append(_line(brief, "note", f"Posts left out for lack of space: {left_out}."))
     lines += (_background(brief, post) for post in shown)
     lines += (_line(brief, "note", note) for note in _notes(brief))
@@ -85,16 +85,18 @@ def compose(brief: Brief) -> Prompt:
 
 
 def _window(brief: Brief) -> list[Post]:
-    """The asked thread, then the rest, each from its newest post, for as long as there is room."""
+    """The asked thread, then the rest, each from its newest post, as far as they fit."""
     root = brief.message.root
     ranked = sorted(brief.unseen, key=lambda p: (p.root == root, p.id == root, p.created_at))
-    shown: deque[Post] = deque()
-    size = 0
-    for post in reversed(ranked[-WINDOW_POSTS:]):
-        size += len(plain(_background(brief, post)).encode()) + 1
-        if size > WINDOW_BYTES:
+    shown: list[Post] = []
+    room = WINDOW_BYTES
+    for post in reversed(ranked):
+        if len(shown) == WINDOW_POSTS:
             break
-        shown.appendleft(post)
+        size = len(plain(_background(brief, post)).encode()) + 1
+        if size <= room:  # one that is too long does not hide the rest
+            shown.insert(0, post)
+            room -= size
     return sorted(shown, key=lambda post: (post.root != root, post.created_at))
 
 
@@ -128,7 +130,12 @@ def _line(brief: Brief, kind: str, text: str = "") -> str:
 def _byline(post: Post) -> str:
     written = datetime.fromtimestamp(post.created_at / 1000, UTC)
     kind = "seat" if post.author.kind is AuthorKind.HELIX else post.author.kind
-    return f"from {post.author.name} ({kind}), {written:%Y-%m-%d %H:%M} UTC"
+    name = (
+        post.author.name
+        if re.fullmatch(r"[\w.-]+", post.author.name)
+        else _quoted(post.author.name)
+    )
+    return f"from {name} ({kind}), {written:%Y-%m-%d %H:%M} UTC"
 
 
 def _place(channel: Channel) -> str:

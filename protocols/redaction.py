@@ -8,7 +8,7 @@ REDACTED = "[redacted]"
 
 # Anything shorter is a placeholder, such as a local server's "none", and would match plain words.
 _SHORTEST_SECRET = 8
-_SECRET_FIELD = re.compile("(token|secret|key|password)$", re.IGNORECASE)
+_SECRET_FIELD = re.compile("(token|secret|key|password)s?$", re.IGNORECASE)
 
 
 def redact(text: str, secrets: Iterable[str]) -> str:

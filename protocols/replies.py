@@ -1,7 +1,8 @@
 """A model's answer, made into posts: short enough, fences intact, and pinging nobody at large."""
 
 import re
-from collections.abc import Iterator
+
+from markdown_it.token import Token
 
 from protocols.mentions import EVERYONE, blocks
 from protocols.text import storable
@@ -9,10 +10,11 @@ from protocols.text import storable
 _AT = r"(?:@|&#0*64;|&#x0*40;|&commat;)"
 # An entity can spell any letter, so a name that holds one is taken for a ping.
 _PING = re.compile(
-    rf"(?<![a-z0-9]){_AT}(?=(?:{'|'.join(sorted(EVERYONE))})(?![a-z0-9])|[a-z]{{0,6}}&)",
+    rf"(?<![a-z0-9]){_AT}(?=(?:{'|'.join(sorted(EVERYONE))})(?![a-z0-9])|[a-z]{{0,6}}&#)",
     re.IGNORECASE | re.ASCII,
 )
 _ROOM_TO_DEFUSE = 2
+_FENCE_AHEAD = re.compile(r"[-\s>*+\d.)]{0,40}(?:```|~~~)")
 
 
 def into_posts(answer: str, limit: int) -> list[str]:
@@ -21,9 +23,8 @@ def into_posts(answer: str, limit: int) -> list[str]:
     if len(text) <= limit:
         return [text] if text.strip() else []
     # A cut can leave a ping where there was none, so each part goes through again.
-    return [
-        post for part in _pack(text, limit - _ROOM_TO_DEFUSE) for post in into_posts(part, limit)
-    ]
+    parts = _pack(text, max(limit - _ROOM_TO_DEFUSE, 1))
+    return [post for part in parts for post in into_posts(part, limit)]
 
 
 def _defuse(text: str) -> str:
@@ -39,43 +40,69 @@ def _defuse(text: str) -> str:
     )
 
 
-def _pack(text: str, limit: int) -> Iterator[str]:
-    part = ""
-    for piece in _pieces(text, limit):
-        if part and len(part) + len(piece) > limit:
-            yield part
-            part = ""
-        part += piece
-    yield part
-
-
-def _pieces(text: str, limit: int) -> Iterator[str]:
-    """Runs of text that fit, and that no cut may divide."""
+def _pack(text: str, limit: int) -> list[str]:
     lines = [line + "\n" for line in text.split("\n")]
-    done = 0
+    parts = [""]
+    done = intact_from = 0  # the last part holds every line from `intact_from` as it was written
     for fence in blocks(text):
         if fence.type != "fence" or not fence.map:
             continue
         start, end = fence.map
-        yield from _cut("".join(lines[done:start]), limit)
-        whole = "".join(lines[start:end])
-        opener, closer = f"{fence.markup}{fence.info}\n", f"{fence.markup}\n"
-        room = limit - len(opener) - len(closer) - 1
-        if len(whole) <= limit or room < limit // 2:
-            yield from _cut(whole, limit)
+        count = len(parts)
+        _add_prose(parts, "".join(lines[done:start]), limit)
+        if len(parts) > count:
+            intact_from = start - parts[-1].count("\n") + 1
+        whole, done = "".join(lines[start:end]), end
+        fits = len(parts[-1]) + len(whole) <= limit
+        # Away from the list item that it is indented under, a fence would be none.
+        in_place = fits and (not fence.level or fence.meta["nest_start"] >= intact_from)
+        if fence.meta["closed"] and (in_place or (len(whole) <= limit and whole[0] in "`~>")):
+            parts += [] if fits else [""]
+            parts[-1] += whole
         else:
-            for code in _cut(fence.content, room, ("\n",)):
-                yield opener + code.removesuffix("\n") + "\n" + closer
-        done = end
-    yield from _cut("".join(lines[done:]), limit)
+            _add_code(parts, fence, lines[start], limit)
+        intact_from = intact_from if in_place and fence.meta["closed"] else end
+    _add_prose(parts, "".join(lines[done:]), limit)
+    return parts
 
 
-def _cut(text: str, limit: int, seams: tuple[str, ...] = ("\n\n", "\n", " ")) -> Iterator[str]:
-    """Cut at the best kind of seam that is in reach, or anywhere if there is none."""
+def _add_prose(parts: list[str], text: str, limit: int) -> None:
+    """Cut at the best kind of seam that leaves a part half full, or anywhere if there is none."""
     start = 0
-    while len(text) - start > limit:
-        ends = ((text.rfind(seam, start, start + limit), len(seam)) for seam in seams)
-        end = next((at + size for at, size in ends if at >= 0), start + limit)
-        yield text[start:end]
+    while len(text) - start > (room := limit - len(parts[-1])):
+        earliest = start + max(room - limit // 2, 0)
+        seams = ((text.rfind(s, earliest, start + room), len(s)) for s in ("\n\n", "\n", " "))
+        anywhere = start if parts[-1] and room <= limit // 2 else start + room
+        end = next((at + size for at, size in seams if at >= 0), anywhere)
+        parts[-1] += text[start:end]
+        # The middle of a line must not open a fence by coming first.
+        guard = limit > 2 and end and text[end - 1] != "\n" and _FENCE_AHEAD.match(text, end)
+        parts.append("\N{ZERO WIDTH SPACE}" if guard else "")
         start = end
-    yield text[start:]
+    parts[-1] += text[start:]
+
+
+def _add_code(parts: list[str], fence: Token, first_line: str, limit: int) -> None:
+    """Fence the code anew, outside any list or quote, in as many parts as it needs."""
+    code, markup = fence.content, fence.markup
+    if markup in code:  # or a cut could leave a line that closes the fence
+        markup = max(re.findall(f"{markup[0]}+", code), key=len) + markup[0]
+    if (bullet := first_line.partition(fence.markup)[0]).strip("> \t"):
+        _add_prose(parts, bullet.strip() + "\n", limit)
+    opener, closer = f"{markup}{fence.info}\n", f"{markup}\n"
+    most = limit - len(opener) - len(closer)
+    if most < max(limit // 4, 2):
+        _add_prose(parts, opener + code + closer, limit)
+        return
+    if most - len(parts[-1]) < len(code) <= most:
+        parts.append("")
+    start = 0
+    while len(code) - start > (room := most - len(parts[-1])):
+        end = code.rfind("\n", start, start + max(room, 0)) + 1
+        if not end and code.find("\n", start, start + most) < 0:  # a line too long for any part
+            end = start + room - 1
+        if end > start:
+            parts[-1] += opener + code[start:end].removesuffix("\n") + "\n" + closer
+            start = end
+        parts.append("")
+    parts[-1] += opener + code[start:] + closer
