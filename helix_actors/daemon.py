@@ -12,7 +12,7 @@ from typing import NoReturn
 import trio
 
 from helix_actors import systemd
-from helix_actors.actors.messages import OUTBOX, SEATS, Drain
+from helix_actors.actors.messages import DATABASE, OUTBOX, SEATS, Drain
 from helix_actors.actors.root import root
 from helix_actors.chat.interface import ChatUnavailable, TokenRejected
 from helix_actors.chat.mattermost.client import Mattermost
@@ -28,7 +28,7 @@ from helix_actors.services import Services
 from helix_actors.store.database import Database
 from helix_actors.terminal.jail import Jail
 from helix_actors.terminal.slots import Slots
-from supervisors import ActorGone, Tree, open_tree
+from supervisors import ActorGone, Exit, Observer, Tree, open_tree
 
 _LAST_POSTS_SECONDS = 3
 
@@ -54,9 +54,22 @@ async def run(home: Home) -> None:
                 slots=Slots(config.limits.terminals),
             )
             await _check_chat(services)
-            tree = open_tree(root(services, control_socket), services.journal.observe)
+            tree = open_tree(root(services, control_socket), _observer(services.journal))
             async with tree as running:
                 await _serve(services, running, signals)
+
+
+def _observer(journal: Journal) -> Observer:
+    """A database that fails at the start ends the daemon, which reports that as its one line."""
+    has_database = False
+
+    def observe(path: str, ending: Exit | None) -> None:
+        nonlocal has_database
+        has_database |= path == DATABASE and ending is None
+        if has_database:
+            journal.observe(path, ending)
+
+    return observe
 
 
 async def _check_chat(services: Services) -> None:

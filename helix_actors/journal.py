@@ -13,7 +13,7 @@ import trio
 from structlog.typing import EventDict, Processor
 
 from helix_actors.bell import Bell
-from helix_actors.errors import HelixError
+from helix_actors.errors import HelixError, Outage
 from helix_actors.metrics import Metrics
 from helix_actors.store import events
 from helix_actors.store.database import Database
@@ -22,6 +22,7 @@ from protocols.text import plain
 from supervisors import Exit, TooManyRestarts
 
 _UNWRITTEN_LIMIT = 10_000
+_REPEAT_SECONDS = 60
 _SYSLOG_PRIORITIES = {"error": 3, "warning": 4, "info": 6}
 
 
@@ -32,6 +33,8 @@ class Journal:
         self.bell = Bell()
         self.metrics = Metrics()
         self._redact = redact
+        self._last_error: Exception | None = None
+        self._outages: dict[tuple[str, str], float] = {}
         self._log = structlog.wrap_logger(structlog.WriteLogger(sys.stderr), _processors())
 
     def record(
@@ -60,13 +63,25 @@ class Journal:
 
     def observe(self, path: str, ending: Exit | None) -> None:
         """Record each crash once. Only one that nobody foresaw gets a traceback."""
-        if ending is None or ending.error is None or isinstance(ending.error, TooManyRestarts):
+        error = ending and ending.error
+        if not isinstance(error, Exception) or isinstance(error, TooManyRestarts):
             return
-        if isinstance(ending.error, HelixError):
-            self.record("actor.failed", path or "root", str(ending.error), level=logging.WARNING)
+        if error is self._last_error or (
+            isinstance(error, Outage) and self._is_repeat(path, error)
+        ):
+            return
+        self._last_error = error  # a supervisor that is starting passes it on
+        if isinstance(error, HelixError):
+            self.record("actor.failed", path or "root", str(error), level=logging.WARNING)
         else:
-            detail = f"{ending}\n{''.join(traceback.format_exception(ending.error))}"
+            detail = f"{ending}\n{''.join(traceback.format_exception(error))}"
             self.record("actor.crashed", path or "root", detail, level=logging.ERROR)
+
+    def _is_repeat(self, path: str, outage: Outage) -> bool:
+        """An outage is retried for ever, and mentioned once a minute."""
+        now = trio.current_time()
+        self._outages = {k: at for k, at in self._outages.items() if at > now - _REPEAT_SECONDS}
+        return self._outages.setdefault((path, str(outage)), now) != now
 
 
 def _processors() -> list[Processor]:

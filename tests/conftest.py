@@ -4,7 +4,7 @@ import pytest
 from hypothesis import settings
 
 from tests.support.model.server import ModelServer
-from tests.support.offline import go_offline
+from tests.support.offline import can_go_offline, go_offline, is_offline
 
 pytest_plugins = ["tests.support.mattermost.fixtures"]
 
@@ -15,6 +15,13 @@ settings.load_profile("seeded")
 def pytest_configure():
     if "HELIX_TEST_MATTERMOST_URL" not in os.environ:
         go_offline()
+
+
+def pytest_collection_finish(session):
+    """With a real server given, it is for the caller to keep the vendors' programs offline."""
+    runs_programs = any(item.path.parent.name != "contract" for item in session.items)
+    if runs_programs and not is_offline() and can_go_offline():
+        pytest.exit("run these tests, and the server, in a network namespace with only loopback", 1)
 
 
 @pytest.fixture

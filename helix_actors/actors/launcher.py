@@ -24,6 +24,7 @@ class Start:
     profile: Path
     provider_id: str | None
     """The provider's conversation that is resumed, if one is."""
+    tools: Tools
 
 
 def folder_of(services: Services, conversation: Conversation) -> Folder:
@@ -54,4 +55,4 @@ def prepare(services: Services, conversation: Conversation, account: str, *, res
         tools=seat.tools if services.jail.bubblewrap else Tools.NONE,
     )
     command = services.jail.command(program, session, vendor.launch(session))
-    return Start(vendor, program, command, profile, provider_id)
+    return Start(vendor, program, command, profile, provider_id, session.tools)

@@ -10,6 +10,7 @@ from helix_actors.store.outbox import Lane
 from protocols.chat import Post
 from supervisors import Backoff, Policy
 
+DATABASE = "database"
 CONNECTIONS = "chat/connections"
 RECONCILER = "chat/reconciler"
 OUTBOX = "chat/outbox"

@@ -70,7 +70,7 @@ class Pair:
     async def open(self) -> None:
         start, slots = self.start, self._services.slots
         watcher = partial(Watcher, start.vendor, start.profile, start.provider_id)
-        pty = partial(Pty, start.vendor, start.profile, start.command, slots)
+        pty = partial(Pty, start, slots)
         self._owner.start_child(Child("watcher", watcher))
         self._owner.start_child(Child("pty", pty))
         while self.pid is None:

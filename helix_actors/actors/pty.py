@@ -1,16 +1,15 @@
 """Owns a vendor's program on its terminal, and tells its parent what the program is doing."""
 
 from collections.abc import Mapping
-from pathlib import Path
 
 import trio
 from attrs import frozen
 
-from helix_actors.terminal.jail import Command
+from helix_actors.actors.launcher import Start
 from helix_actors.terminal.slots import Slots
 from helix_actors.terminal.terminal import Terminal, open_terminal
 from protocols.transcript import Trouble
-from protocols.vendor import InputBox, Vendor
+from protocols.vendor import InputBox
 from supervisors import Actor, Request
 
 
@@ -45,10 +44,8 @@ class Borrow(Request[Terminal]):
 class Pty(Actor):
     """Ready once the program runs, which may have to wait for a free slot."""
 
-    def __init__(self, vendor: Vendor, profile: Path, command: Command, slots: Slots) -> None:
-        self._vendor = vendor
-        self._profile = profile
-        self._command = command
+    def __init__(self, start: Start, slots: Slots) -> None:
+        self._start = start
         self._slots = slots
         self._terminal: Terminal | None = None
 
@@ -74,9 +71,12 @@ class Pty(Actor):
         return {"pid": self._terminal.pid, "activity": self._terminal.activity.name.lower()}
 
     async def _run(self) -> None:
+        start, report = self._start, self.parent.tell
         async with (
             self._slots.taking(self.parent.path),
-            open_terminal(self._vendor, self._command, self._profile, self.parent.tell) as terminal,
+            open_terminal(
+                start.vendor, start.command, start.profile, report, tools=start.tools
+            ) as terminal,
         ):
             self._terminal = terminal
             self.ready()

@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from typing import Any
 
-from helix_actors.actors.messages import CONNECTIONS, SEATS
+from helix_actors.actors.messages import CONNECTIONS, DATABASE, SEATS
 from helix_actors.errors import Outage
 from helix_actors.services import Services
 from helix_actors.store import outbox, reports
@@ -20,7 +20,7 @@ def find(node: Node | None, path: str) -> Node | None:
 
 
 async def status(services: Services, tree: Node) -> dict[str, Any]:
-    database = find(tree, "database")
+    database = find(tree, DATABASE)
     depths: dict[str, int] | None = None
     unsent = None
     if database and database.state is State.RUNNING:

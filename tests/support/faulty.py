@@ -2,18 +2,27 @@
 
 - The control action `test.crash` raises an exception in the actor at a path.
 - The control action `test.die_at` has signal 9 strike before or after a function's next call.
+- A prompt that holds the word SWALLOWED never reaches the program.
+- A seat whose role is UNPREPARED starts without the answer to one of its start-up dialogs.
+- Every key sent to a program is noted in the file HELIX_TEST_KEYS.
 - HELIX_TEST_WITHOUT=reconciler|look-up takes a safeguard away, to show that a checker notices.
 """
 
 import importlib
 import os
 import signal
+from pathlib import Path
 
+import attrs
+
+from helix_actors.actors import launcher
 from helix_actors.actors.outbox import Outbox
 from helix_actors.chat.interface import History
 from helix_actors.chat.mattermost.client import Mattermost
 from helix_actors.cli import main
 from helix_actors.control.actions import Actions
+from helix_actors.terminal.process import Process
+from helix_actors.terminal.terminal import Terminal
 
 
 class InjectedFault:
@@ -45,6 +54,33 @@ async def perform(self, action, arguments, perform=Actions.perform):
     return await perform(self, action, arguments)
 
 
+async def submit(self, text, submit=Terminal.submit):
+    if "SWALLOWED" not in text.rpartition(" answer] ")[2]:
+        await submit(self, text)
+
+
+async def write(self, keys, write=Process.write):
+    if path := os.environ.get("HELIX_TEST_KEYS"):
+        with Path(path).open("ab") as noted:  # noqa: ASYNC230
+            noted.write(keys)
+    await write(self, keys)
+
+
+def prepare(services, conversation, *args, prepare=launcher.prepare, **options):
+    start = prepare(services, conversation, *args, **options)
+    if services.config.seats[conversation.seat].role != "UNPREPARED":
+        return start
+    for name, answer, withheld in [
+        (".claude.json", "hasTrustDialogAccepted", "unanswered"),
+        (".claude/.config.json", "hasTrustDialogAccepted", "unanswered"),
+        (".codex/config.toml", '"gpt-5.5" = "gpt-6-sol"', ""),
+    ]:
+        if (path := start.profile / name).exists():
+            path.write_text(path.read_text().replace(answer, withheld))
+    env = {name: value for name, value in start.command.env.items() if "TRUST" not in name}
+    return attrs.evolve(start, command=attrs.evolve(start.command, env=env))
+
+
 async def no_history(*_):
     return History([], whole=False)
 
@@ -54,7 +90,8 @@ async def nothing(*_):
 
 
 if __name__ == "__main__":
-    Actions.perform = perform
+    Actions.perform, Terminal.submit, Process.write = perform, submit, write
+    launcher.prepare = prepare
     match os.environ.get("HELIX_TEST_WITHOUT"):
         case "reconciler":
             Mattermost.history = no_history

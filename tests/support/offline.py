@@ -5,6 +5,8 @@ import fcntl
 import os
 import socket
 import struct
+import subprocess
+import sys
 from pathlib import Path
 
 CLONE_NEWUSER, CLONE_NEWNET = 0x10000000, 0x40000000
@@ -29,3 +31,8 @@ def go_offline():
     with socket.socket() as probe:
         fcntl.ioctl(probe, SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", IFF_UP))
     return True
+
+
+def can_go_offline():
+    trial = "from tests.support.offline import go_offline; raise SystemExit(not go_offline())"
+    return subprocess.call([sys.executable, "-c", trial], cwd=Path(__file__).parents[2]) == 0

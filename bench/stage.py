@@ -1,0 +1,59 @@
+"""What every benchmark runs on: a chat server in its own process, and no network."""
+
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import ExitStack, contextmanager, redirect_stdout
+from io import StringIO
+from pathlib import Path
+
+from tests.support.mattermost import Site
+from tests.support.mattermost.fixtures import real_server
+from tests.support.offline import can_go_offline, go_offline, is_offline
+from tests.support.talk import open_team
+
+
+@contextmanager
+def helper_process(module, *args):
+    """Yield the first line that the process prints, once it is ready."""
+    argv = [sys.executable, "-m", module, *args]
+    with subprocess.Popen(argv, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield process.stdout.readline()
+        finally:
+            process.terminate()
+
+
+def leave_the_network():
+    if not real_server():
+        go_offline()
+    elif not is_offline() and can_go_offline():
+        sys.exit("run this, and the server, in a network namespace with only loopback")
+
+
+@contextmanager
+def stage(seats=None):
+    with ExitStack() as stack:
+        if not (server := real_server()):
+            started = json.loads(stack.enter_context(helper_process("tests.support.mattermost")))
+            server = started["url"], started["admin_token"]
+        directory = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        site = stack.enter_context(Site(*server))
+        stack.enter_context(redirect_stdout(StringIO()))  # the daemon's log
+        team = stack.enter_context(open_team(directory, seats, site=site, up=False))
+        team.helix.up(module="helix_actors")
+        yield team
+
+
+def round_trip(team, socket, channel, text):
+    """Milliseconds from a person's POST until the answer is on their socket."""
+    began = time.perf_counter()
+    tag = team.ask(text, channel=channel)["tag"]
+    socket.expect("posted", timeout=60, message=f"answer to {tag}")
+    return (time.perf_counter() - began) * 1000
+
+
+def show(*cells):
+    print(f"{cells[0]:<16}" + "".join(f"{cell:>12}" for cell in cells[1:]), file=sys.__stdout__)

@@ -1,0 +1,16 @@
+import pytest
+
+from tests.support.helix import VENDORS
+from tests.support.mattermost import Site
+
+
+@pytest.fixture(scope="module", params=VENDORS)
+def vendor(request):
+    return request.param
+
+
+@pytest.fixture
+def fragile_site(standin):
+    """A team on a stand-in of the test's own, which it may break."""
+    with Site(standin.url, standin.admin_token) as site:
+        yield site
