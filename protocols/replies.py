@@ -2,9 +2,8 @@
 
 import re
 
-from markdown_it.token import Token
-
-from protocols.mentions import EVERYONE, blocks
+from protocols.markdown import Block, fences
+from protocols.mentions import EVERYONE
 from protocols.text import storable
 
 _AT = r"(?:@|&#0*64;|&#x0*40;|&commat;)"
@@ -32,8 +31,8 @@ def _defuse(text: str) -> str:
         return text
     lines = text.split("\n")
     # Only a fence outside every list and quote is sure to be code to the server too.
-    fences = (t.map for t in blocks(text) if t.type == "fence" and t.level == 0 and t.map)
-    code = {number for start, end in fences for number in range(start + 1, end)}
+    outermost = (fence for fence in fences(text) if not fence.depth)
+    code = {number for fence in outermost for number in range(fence.start + 1, fence.end)}
     return "\n".join(
         line if number in code else _PING.sub("\\g<0>\N{ZERO WIDTH SPACE}", line)
         for number, line in enumerate(lines)
@@ -44,10 +43,8 @@ def _pack(text: str, limit: int) -> list[str]:
     lines = [line + "\n" for line in text.split("\n")]
     parts = [""]
     done = intact_from = 0  # the last part holds every line from `intact_from` as it was written
-    for fence in blocks(text):
-        if fence.type != "fence" or not fence.map:
-            continue
-        start, end = fence.map
+    for fence in fences(text):
+        start, end = fence.start, fence.end
         count = len(parts)
         _add_prose(parts, "".join(lines[done:start]), limit)
         if len(parts) > count:
@@ -55,13 +52,13 @@ def _pack(text: str, limit: int) -> list[str]:
         whole, done = "".join(lines[start:end]), end
         fits = len(parts[-1]) + len(whole) <= limit
         # Away from the list item that it is indented under, a fence would be none.
-        in_place = fits and (not fence.level or fence.meta["nest_start"] >= intact_from)
-        if fence.meta["closed"] and (in_place or (len(whole) <= limit and whole[0] in "`~>")):
+        in_place = fits and (not fence.depth or fence.nest_start >= intact_from)
+        if fence.closed and (in_place or (len(whole) <= limit and whole[0] in "`~>")):
             parts += [] if fits else [""]
             parts[-1] += whole
         else:
             _add_code(parts, fence, lines[start], limit)
-        intact_from = intact_from if in_place and fence.meta["closed"] else end
+        intact_from = intact_from if in_place and fence.closed else end
     _add_prose(parts, "".join(lines[done:]), limit)
     return parts
 
@@ -82,7 +79,7 @@ def _add_prose(parts: list[str], text: str, limit: int) -> None:
     parts[-1] += text[start:]
 
 
-def _add_code(parts: list[str], fence: Token, first_line: str, limit: int) -> None:
+def _add_code(parts: list[str], fence: Block, first_line: str, limit: int) -> None:
     """Fence the code anew, outside any list or quote, in as many parts as it needs."""
     code, markup = fence.content, fence.markup
     if markup in code:  # or a cut could leave a line that closes the fence

@@ -23,7 +23,7 @@ from helix_actors.store import conversations, turns
 from helix_actors.store.conversations import Turn
 from helix_actors.terminal.terminal import ProgramExited
 from protocols.notices import Notice
-from protocols.transcript import Progress, Trouble
+from protocols.transcript import Answer, Progress, Trouble
 from protocols.turn import ACCOUNT_CAUSES
 from protocols.vendor import Activity
 from supervisors import Intensity, Policy, Request, Strategy, Supervisor, TooManyRestarts
@@ -153,10 +153,13 @@ class Conversation(Supervisor):
         if trio.current_time() - asked_at > TICK:  # the room has moved on meanwhile
             return True
         self._legacy.turn_id = turn.id
-        fit = await self._courier.carry(pair, turn, unseen)
+        outcome = await self._courier.carry(pair, turn, unseen)
         self._legacy.turn_id = None
         self.proven()
-        return fit
+        if isinstance(outcome, Answer) and turn.is_alone and not self._retiring:
+            return await self._wait_for_mail(pair)  # any newer turn has rung the bell
+        # After trouble, a program may show a dialog, or have put the prompt back in its box.
+        return not isinstance(outcome, Trouble)
 
     async def _open(self, turn: Turn) -> bool:
         conversation, legacy = turn.conversation, self._legacy

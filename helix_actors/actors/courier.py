@@ -5,6 +5,7 @@ asking the transcript what became of the turn that was under way.
 """
 
 import logging
+from datetime import UTC, datetime
 from functools import partial
 
 import trio
@@ -52,8 +53,8 @@ class Courier:
     _outbox: Ref
     _account: str
 
-    async def carry(self, pair: Pair, turn: Turn, unseen: Unseen) -> bool:
-        """Make one attempt, at the input box. Say whether the program is fit for another."""
+    async def carry(self, pair: Pair, turn: Turn, unseen: Unseen) -> Answer | Trouble | None:
+        """Make one attempt, at the input box, unless the turn has changed since it was read."""
         services, vendor = self._services, pair.start.vendor
         prompt, shown = await write_prompt(services, vendor, turn, unseen)
         attempt = Attempt(
@@ -64,17 +65,14 @@ class Courier:
             offered_through=unseen.through,
         )
         if not await services.db.run(attempts.begin, turn, vendor.name, attempt):
-            return True
+            return None
         began = trio.current_time()
         on_screen = await pair.see_through(partial(self._prove, turn))
         progress = evolve(pair.progress, outcome=on_screen) if on_screen else pair.progress
-        verdict = await self._settle(turn, progress, self._account)
+        await self._settle(turn, progress, self._account, pair.delivered_at)
         seconds = trio.current_time() - began
         services.journal.metrics.attempt_seconds.labels(turn.conversation.seat).observe(seconds)
-        if isinstance(verdict, Reply):
-            self._seat.tell(AccountReport(self._account, None))
-        # After trouble, a program may show a dialog, or have put the prompt back in its box.
-        return not isinstance(progress.outcome, Trouble)
+        return progress.outcome
 
     async def recover(self, turn: Turn) -> None:
         """Settle an attempt that an earlier life left open. Its program must have ended."""
@@ -83,9 +81,11 @@ class Courier:
         if attempt and turn.failures <= FAILURES_ALLOWED:
             if turn.state is State.DELIVERED:
                 turn = evolve(turn, approach=Approach.CONTINUE)
-            await self._settle(turn, await self._read(turn, attempt), attempt.account)
+            progress = await self._read(turn, attempt)
+            proven_at = datetime.now(UTC) if progress.delivered else None
+            await self._settle(turn, progress, attempt.account, proven_at)
         elif verdict := set_aside(turn.failures, turn.last_failure):
-            await self._commit(turn, Progress(""), verdict)
+            await self._commit(turn, Progress(""), verdict, None)
 
     async def _read(self, turn: Turn, attempt: Attempt) -> Progress:
         conversation = turn.conversation
@@ -96,22 +96,28 @@ class Courier:
             transcript.seek(attempt.transcript_offset if provider_id else 0)
             return Progress(attempt.prompt, provider_id).after(await transcript.read()).at_rest()
 
-    async def _prove(self, turn: Turn, progress: Progress) -> None:
-        await self._services.db.run(attempts.prove, turn, progress.provider_id)
+    async def _prove(self, turn: Turn, progress: Progress, at: datetime) -> None:
+        await self._services.db.run(attempts.prove, turn, progress, at)
 
-    async def _settle(self, turn: Turn, progress: Progress, account: str) -> Verdict:
+    async def _settle(
+        self, turn: Turn, progress: Progress, account: str, proven_at: datetime | None
+    ) -> None:
         progress = self._without_secrets(progress, account)
         verdict = judge(progress, turn.approach, self._services.chat.post_length)
         if isinstance(verdict, TryAgain):
             verdict = set_aside(turn.failures, turn.last_failure) or verdict
-        await self._commit(turn, progress, verdict)
-        if isinstance(verdict, TryAgain) and verdict.account_trouble:
-            self._seat.tell(AccountReport(account, verdict.account_trouble))
-        return verdict
+        await self._commit(turn, progress, verdict, proven_at)
+        match verdict:
+            case Reply():
+                self._seat.tell(AccountReport(account, None))
+            case TryAgain(account_trouble=Trouble() as trouble):
+                self._seat.tell(AccountReport(account, trouble))
 
-    async def _commit(self, turn: Turn, progress: Progress, verdict: Verdict) -> None:
+    async def _commit(
+        self, turn: Turn, progress: Progress, verdict: Verdict, proven_at: datetime | None
+    ) -> None:
         seat = turn.conversation.seat
-        await self._services.db.run(attempts.settle, turn, progress, verdict)
+        await self._services.db.run(attempts.settle, turn, progress, verdict, proven_at)
         self._outbox.tell(Flush(Lane(turn.message.channel_id, seat)))
         folder_of(self._services, turn.conversation).empty_inbox()
         record = self._services.journal.record

@@ -9,6 +9,7 @@ import trio
 from helix_actors.errors import Outage
 from helix_actors.services import Services
 from helix_actors.store import access, embedded, hold
+from helix_actors.store.database import Session
 from supervisors import Actor
 
 _CHECK_SECONDS = 10
@@ -44,13 +45,18 @@ class Hold(Actor):
     async def _run(self) -> NoReturn:
         s = self._services
         with access.address_of(s.home, s.config.database, s.credentials) as address:
-            async with access.holding(s.home, address) as session, s.db.opened(address):
-                self.ready()
-                while not session.lost.is_set():
-                    with trio.move_on_after(_CHECK_SECONDS):
-                        await session.lost.wait()
-                    await session.run(hold.check, _CHECK_SECONDS)
+            async with access.holding(s.home, address) as session:
+                with s.db.opened(address):
+                    self.ready()
+                    await _outlast(session)
         raise Outage("the connection to PostgreSQL was lost")
+
+
+async def _outlast(session: Session) -> None:
+    while not session.lost.is_set():
+        await session.run(hold.check, _CHECK_SECONDS)  # a network can fail without a word
+        with trio.move_on_after(_CHECK_SECONDS):
+            await session.lost.wait()
 
 
 class JournalWriter(Actor):

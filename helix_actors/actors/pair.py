@@ -1,6 +1,7 @@
 """A conversation's hold on its two children: the pty and the watcher, as things to wait for."""
 
 from collections.abc import Awaitable, Callable
+from datetime import UTC, datetime
 from functools import partial
 from typing import TypeVar
 
@@ -40,6 +41,7 @@ class Pair:
     ) -> None:
         self.start = start
         self.progress = Progress("")
+        self.delivered_at: datetime | None = None
         self.activity = Activity.STARTING
         self.pid: int | None = None
         self.attached = False
@@ -60,6 +62,8 @@ class Pair:
             case Activity():
                 self.activity = news
             case Progress() if news.prompt == self.progress.prompt:
+                if news.delivered and not self.progress.delivered:
+                    self.delivered_at = datetime.now(UTC)
                 self.progress = news
             case Running(pid):
                 self.pid = pid
@@ -91,34 +95,38 @@ class Pair:
         return trouble
 
     async def expect(self, prompt: str) -> int:
-        self.progress = Progress(prompt)
+        self.progress, self.delivered_at = Progress(prompt), None
         return await self._ask("watcher", Expect(prompt))
 
     async def see_through(
-        self, on_delivery: Callable[[Progress], Awaitable[None]]
+        self, on_delivery: Callable[[Progress, datetime], Awaitable[None]]
     ) -> Trouble | None:
-        """Type the expected prompt, and wait for its outcome, or for trouble on the screen."""
+        """Type the expected prompt, and wait for its outcome, or for trouble on the screen.
+
+        A turn that ends within a tick gets no `on_delivery`: its proof goes with its outcome.
+        """
         (self._owner.ref / "pty").tell(Submit(self.progress.prompt))
-        vigil, seen, next_look = self._vigil(), self.progress, trio.current_time() + TICK
-        while not self.progress.outcome:
-            if self.progress is not seen:
-                proven, seen = seen.delivered, self.progress
-                vigil = vigil.heard(seen)
-                if seen.delivered and not proven:
-                    await on_delivery(seen)
-            elif trio.current_time() < next_look:
-                with trio.move_on_at(next_look):
-                    await self._news.wait()
-            else:
-                sight = await self._ask("pty", Look())
-                if isinstance(sight.box, Trouble) and not self.progress.outcome:
-                    return sight.box
-                unseen = self.start.vendor.compacts_unseen
-                vigil = vigil.during_turn(TICK, self.activity, self.progress, unseen)
-                await self._heed(vigil, sight)
-                next_look = trio.current_time() + TICK
+        vigil, seen = self._vigil(), self.progress
+        while not await self._ends_within(TICK):
+            sight = await self._ask("pty", Look())
+            if self.progress.outcome:
+                break
+            if isinstance(sight.box, Trouble):
+                return sight.box
+            before, seen = seen, self.progress
+            if self.delivered_at and not before.delivered:
+                await on_delivery(seen, self.delivered_at)
+            vigil = vigil if seen is before else vigil.heard(seen)
+            vigil = vigil.during_turn(TICK, self.activity, seen, self.start.vendor.compacts_unseen)
+            await self._heed(vigil, sight)
         self.blocked_by = None
         return None
+
+    async def _ends_within(self, seconds: float) -> bool:
+        with trio.move_on_after(seconds):
+            while not self.progress.outcome:
+                await self._news.wait()
+        return self.progress.outcome is not None
 
     async def _mind_the_wait(self) -> None:
         vigil = self._vigil()

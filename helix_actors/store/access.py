@@ -2,14 +2,14 @@
 
 import uuid
 from collections.abc import AsyncIterator, Iterator
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, closing, contextmanager, suppress
 
 from helix_actors.config import DatabaseConfig
 from helix_actors.credentials import Credentials
 from helix_actors.errors import Outage
 from helix_actors.home import Home, write_private
 from helix_actors.store import embedded, hold, schema
-from helix_actors.store.database import Address, Session, open_session
+from helix_actors.store.database import Address, Session
 
 
 @contextmanager
@@ -24,7 +24,7 @@ def address_of(home: Home, config: DatabaseConfig, credentials: Credentials) -> 
 @asynccontextmanager
 async def holding(home: Home, address: Address) -> AsyncIterator[Session]:
     """Be the one daemon of this database, with its schema brought up to date."""
-    async with open_session(address) as session:
+    with closing(await Session.open(address)) as session:
         await session.run(hold.lock)
         await session.run(schema.migrate)
         await session.run(hold.sign, _identity(home))
@@ -46,7 +46,7 @@ async def visiting(
             if not config.url:
                 await stack.enter_async_context(embedded.run_postgres(home.postgres))
         address = stack.enter_context(address_of(home, config, Credentials(home)))
-        yield await stack.enter_async_context(open_session(address))
+        yield stack.enter_context(closing(await Session.open(address)))
 
 
 def _identity(home: Home) -> str:

@@ -1,15 +1,17 @@
 """Attempts to deliver a turn. One is committed before Enter, and closed by a verdict."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
+from datetime import datetime
 
 from attrs import frozen
 
-from helix_actors.store import conversations, outbox, turns
+from helix_actors.store import conversations, outbox
 from helix_actors.store.conversations import Turn
 from helix_actors.store.database import Connection
 from protocols import notices
 from protocols.transcript import Progress, Trouble
-from protocols.turn import ENTERED_FROM, GiveUp, Reply, State, TryAgain, Verdict
+from protocols.turn import ENTERED_FROM, MAILBOX, Approach, GiveUp, Reply, State, TryAgain, Verdict
 
 
 @frozen(kw_only=True)
@@ -53,58 +55,82 @@ async def still_open(db: Connection, turn_id: int) -> Attempt | None:
     return Attempt(**dict(row)) if row else None
 
 
-async def prove(db: Connection, turn: Turn, provider_id: str | None) -> None:
-    """The prompt has been seen in the transcript."""
+async def prove(db: Connection, turn: Turn, progress: Progress, at: datetime) -> None:
+    """The prompt has been seen in the transcript, and its turn goes on."""
     await db.execute(
         """with attempt as (
-               update attempts set delivered_at = clock_timestamp()
-               where turn_id = $1 and ended_at is null and delivered_at is null
+               update attempts set delivered_at = $5 where turn_id = $1 and ended_at is null
            ), conversation as (
                update conversations set provider_id = $3 where id = $2 and provider_id is null
            )
            update turns set state = 'delivered', changed_at = clock_timestamp()
            where id = $1 and state = any($4)""",
-        *(turn.id, turn.conversation.id, provider_id, list(ENTERED_FROM[State.DELIVERED])),
+        *(turn.id, turn.conversation.id, progress.provider_id),
+        *(list(ENTERED_FROM[State.DELIVERED]), at),
     )
 
 
-async def settle(db: Connection, turn: Turn, progress: Progress, verdict: Verdict) -> None:
+async def settle(
+    db: Connection, turn: Turn, progress: Progress, verdict: Verdict, delivered_at: datetime | None
+) -> None:
     """Close the open attempt, and commit whatever the room is owed for it."""
-    conversation = turn.conversation
-    # Some programs drop a prompt that ended in an error, and its background with it.
-    absorbed = progress.delivered and not isinstance(progress.outcome, Trouble)
-    async with db.transaction():
-        if progress.delivered:
-            await prove(db, turn, progress.provider_id)
-        await _close(db, turn, str(verdict), absorbed)
-        if progress.compacted:
-            await conversations.forget_seen(db, conversation.id)
-        match verdict:
-            case Reply(parts):
-                if moved := await turns.move(db, turn.id, State.ANSWERED):
-                    await outbox.add_reply(db, moved.post_id, moved.seat, parts, turn.id)
-            case GiveUp(reason, too_long):
-                if moved := await turns.move(db, turn.id, State.FAILED, reason):
-                    notice = notices.failed(moved.seat, reason, moved.retries)
-                    await outbox.add_notice(db, moved.post_id, moved.seat, notice)
-                if too_long:
-                    await db.execute("update turns set too_long = true where id = $1", turn.id)
-                    await conversations.rebuild(db, conversation.id)
-            case TryAgain(approach):
-                await db.execute("update turns set approach = $2 where id = $1", turn.id, approach)
+    too_long = isinstance(verdict, GiveUp) and verdict.too_long
+    async with db.transaction() if too_long or progress.compacted else nullcontext():
+        await db.execute(
+            _SETTLE,
+            *_consequences(turn, progress, verdict),
+            *(turn.id, turn.conversation.id, turn.conversation.seat, list(MAILBOX)),
+            *(str(verdict), delivered_at, too_long),
+            progress.provider_id if progress.delivered else None,
+            # Some programs drop a prompt that ended in an error, and its background with it.
+            progress.delivered and not isinstance(progress.outcome, Trouble),
+        )
+        if too_long:
+            await conversations.rebuild(db, turn.conversation.id)
+        elif progress.compacted:
+            await conversations.forget_seen(db, turn.conversation.id)
 
 
-async def _close(db: Connection, turn: Turn, ending: str, absorbed: bool) -> None:
-    await db.execute(
-        """with attempt as (
-               update attempts set ended_at = clock_timestamp(), ending = $3
-               where turn_id = $1 and ended_at is null returning shown, offered_through
-           ), conversation as (
-               update conversations set offered_through = attempt.offered_through,
-                   remembers_after = coalesce(remembers_after, attempt.offered_through)
-               from attempt where id = $2 and $4
-           )
-           insert into seen select $2, unnest(shown) from attempt where $4
-           on conflict do nothing""",
-        *(turn.id, turn.conversation.id, ending, absorbed),
+def _consequences(
+    turn: Turn, progress: Progress, verdict: Verdict
+) -> tuple[State, str | None, Approach, str, Sequence[str]]:
+    """The turn's next state, its reason and approach, and the topic and texts of what is posted."""
+    match verdict:
+        case Reply(parts):
+            return State.ANSWERED, None, turn.approach, notices.REPLY, parts
+        case GiveUp(reason):
+            notice = notices.failed(turn.conversation.seat, reason, turn.retries)
+            return State.FAILED, reason, turn.approach, notice.topic, [notice.text]
+        case TryAgain(approach):
+            return (
+                State.DELIVERED if progress.delivered else State.DELIVERING,
+                None,
+                approach,
+                "",
+                [],
+            )
+
+
+# One statement, because the answer waits for it.
+_SETTLE = f"""
+    with attempt as (
+        update attempts
+        set ended_at = clock_timestamp(), ending = $10, delivered_at = coalesce(delivered_at, $11)
+        where turn_id = $6 and ended_at is null returning shown, offered_through
+    ), conversation as (
+        update conversations c set provider_id = coalesce(provider_id, $13),
+            offered_through = case when $14 then attempt.offered_through else c.offered_through end,
+            remembers_after = coalesce(
+                remembers_after, case when $14 then attempt.offered_through end)
+        from attempt where id = $7
+    ), shown as (
+        insert into seen select $7, unnest(shown) from attempt where $14 on conflict do nothing
+    ), owed as (
+        update turns set state = $1, reason = coalesce($2, reason), approach = $3, too_long = $12,
+            changed_at = clock_timestamp()
+        where id = $6 and state = any($9)
+        returning post_id, case when $1 = 'answered' then id end as turn_id,
+                  $8::text as seat, $4::text as topic, $5::text[] as parts
     )
+    {outbox.ADD_OWED}
+"""

@@ -28,10 +28,13 @@ class Turn:
     approach: Approach
     failures: int
     last_failure: str
+    retries: int
     conversation: Conversation
     message: Post
     revision: int
     last_was_dropped: bool
+    is_alone: bool
+    """No other turn waited behind it."""
 
 
 @frozen
@@ -46,8 +49,10 @@ class Unseen:
 async def next_turn(db: Connection, conversation_id: int) -> Turn | None:
     row = await db.fetchrow(
         f"""select posts.*, turns.id as turn_id, turns.state, turns.approach, turns.failures,
-                   turns.reason, c.seat, c.folder::text, c.generation, c.provider, c.provider_id,
-                   rooms.chat_id as channel_id, rooms.kind, rooms.name,
+                   turns.reason, turns.retries, c.seat, c.folder::text, c.generation, c.provider,
+                   c.provider_id, rooms.chat_id as channel_id, rooms.kind, rooms.name,
+                   (select min(id) = max(id) from turns
+                    where conversation_id = $1 and {IN_MAILBOX}) as is_alone,
                    exists (select from turns last where last.id = c.last_turn_id
                            and last.state in ('stopped', 'failed')) as last_was_dropped
             from turns join posts on posts.id = post_id
@@ -68,10 +73,12 @@ async def next_turn(db: Connection, conversation_id: int) -> Turn | None:
         approach=Approach(row["approach"]),
         failures=row["failures"],
         last_failure=row["reason"] or "",
+        retries=row["retries"],
         conversation=Conversation(conversation_id, row["seat"], channel, *place),
         message=posts.from_row(row, channel.id),
         revision=row["revision"],
         last_was_dropped=row["last_was_dropped"],
+        is_alone=row["is_alone"],
     )
 
 

@@ -7,10 +7,10 @@ cancelled, so an actor's replacement never races a commit that was still on its 
 import asyncio
 import json
 import threading
-from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
-from contextlib import asynccontextmanager
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import contextmanager
 from functools import cache
-from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeAlias, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeAlias, TypeVar
 
 import asyncpg
 import trio
@@ -27,7 +27,18 @@ if TYPE_CHECKING:
 else:
     Connection = asyncpg.Connection
 
-_POOL_SIZE = 4
+Query: TypeAlias = Callable[Concatenate[Connection, P], Coroutine[Any, Any, T]]
+
+_SESSIONS = 4
+_SETTINGS = {
+    "application_name": "helix",
+    "search_path": "helix",
+    # Planning costs more than these queries do, so each is planned once. That can be while a
+    # table is nearly empty, and the plan must still suit it when it is not.
+    "plan_cache_mode": "force_generic_plan",
+    "enable_seqscan": "off",
+    "jit": "off",
+}
 _CONNECT_SECONDS = 5
 _QUERY_SECONDS = 60
 _OUTAGES = (
@@ -52,84 +63,73 @@ class Address:
     password: str | None = field(default=None, repr=False)
 
 
+class Session:
+    """One connection."""
+
+    def __init__(self, connection: Connection) -> None:
+        self.lost = trio.Event()
+        self._connection = connection
+        self._token = trio.lowlevel.current_trio_token()
+
+    @classmethod
+    async def open(cls, address: Address) -> "Session":
+        session = cls(await _cross(_connect(address)))
+        _loop().call_soon_threadsafe(session._connection.add_termination_listener, session._on_loss)
+        return session
+
+    def close(self) -> None:
+        _loop().call_soon_threadsafe(self._connection.remove_termination_listener, self._on_loss)
+        _loop().call_soon_threadsafe(self._connection.terminate)
+
+    async def run(self, query: Query[P, T], *args: P.args, **options: P.kwargs) -> T:
+        """Run a store function. One that must be atomic opens its own transaction."""
+        return await _cross(query(self._connection, *args, **options))
+
+    def _on_loss(self, _: object) -> None:
+        self._token.run_sync_soon(self.lost.set)
+
+
 class Database:
-    """A pool of connections. While it is not open, every call raises `Outage`."""
+    """A few sessions, shared. While it is not open, every call raises `Outage`.
+
+    asyncpg's own pool costs a task and two more turns of its loop for each call.
+    """
 
     def __init__(self) -> None:
-        self._pool: asyncpg.Pool[Row] | None = None
+        self._address: Address | None = None
+        self._idle: list[Session] = []
+        self._turns = trio.Semaphore(_SESSIONS)
 
-    @asynccontextmanager
-    async def opened(self, address: Address) -> AsyncIterator[None]:
-        async def create() -> "asyncpg.Pool[Row]":
-            return await asyncpg.create_pool(
-                min_size=1,
-                max_size=_POOL_SIZE,
-                max_inactive_connection_lifetime=0,
-                init=_prepare,
-                reset=_keep,
-                **_options(address),
-            )
-
-        self._pool = pool = await _cross(create())
+    @contextmanager
+    def opened(self, address: Address) -> Iterator[None]:
+        self._address = address
         try:
             yield
         finally:
-            self._pool = None
-            _loop().call_soon_threadsafe(pool.terminate)
+            self._address = None
+            while self._idle:
+                self._idle.pop().close()
 
-    async def run(
-        self, query: Callable[Concatenate[Connection, P], Awaitable[T]], *a: P.args, **k: P.kwargs
-    ) -> T:
-        """Run a store function. One that must be atomic opens its own transaction."""
+    async def run(self, query: Query[P, T], *args: P.args, **options: P.kwargs) -> T:
         await trio.lowlevel.checkpoint_if_cancelled()
-        if (pool := self._pool) is None:
-            raise Outage("the database is not connected")
-
-        async def call() -> T:
-            async with pool.acquire() as connection:
-                return await query(cast(Connection, connection), *a, **k)
-
-        return await _cross(call())
-
-
-class Session:
-    """One connection, for what lasts only as long as a connection does."""
-
-    def __init__(self, connection: Connection) -> None:
-        self._connection = connection
-        self.lost = trio.Event()
-
-    async def run(
-        self, query: Callable[Concatenate[Connection, P], Awaitable[T]], *a: P.args, **k: P.kwargs
-    ) -> T:
-        async def call() -> T:
-            return await query(self._connection, *a, **k)
-
-        return await _cross(call())
-
-
-@asynccontextmanager
-async def open_session(address: Address) -> AsyncIterator[Session]:
-    token = trio.lowlevel.current_trio_token()
-
-    def report_loss(_: object) -> None:
-        token.run_sync_soon(session.lost.set)
-
-    async def connect() -> Session:
-        connection: Connection = await asyncpg.connect(**_options(address))
-        await _prepare(connection)
-        connection.add_termination_listener(report_loss)
-        return Session(connection)
-
-    async def close(connection: Connection) -> None:
-        connection.remove_termination_listener(report_loss)
-        connection.terminate()
-
-    session = await _cross(connect())
-    try:
-        yield session
-    finally:
-        await session.run(close)
+        try:
+            self._turns.acquire_nowait()
+        except trio.WouldBlock:
+            await self._turns.acquire()
+        session = None
+        try:
+            if (address := self._address) is None:
+                raise Outage("the database is not connected")
+            session = self._idle.pop() if self._idle else await Session.open(address)
+            result = await session.run(query, *args, **options)
+            if self._address is address:
+                self._idle.append(session)
+                session = None
+            return result
+        finally:
+            if session:  # after an error, who knows what state it is in
+                session.close()
+            self._turns.release()
 
 
 async def _cross(work: Coroutine[Any, Any, T]) -> T:
@@ -156,22 +156,16 @@ def _loop() -> asyncio.AbstractEventLoop:
     return loop
 
 
-def _options(address: Address) -> dict[str, Any]:
-    return {
-        "dsn": address.url,
-        "password": address.password,
-        "timeout": _CONNECT_SECONDS,
-        "command_timeout": _QUERY_SECONDS,
-        "max_cached_statement_lifetime": 0,
-        "server_settings": {"search_path": "helix", "application_name": "helix", "jit": "off"},
-    }
-
-
-async def _prepare(connection: Connection) -> None:
+async def _connect(address: Address) -> Connection:
+    connection: Connection = await asyncpg.connect(
+        address.url,
+        password=address.password,
+        timeout=_CONNECT_SECONDS,
+        command_timeout=_QUERY_SECONDS,
+        max_cached_statement_lifetime=0,
+        server_settings=_SETTINGS,
+    )
     await connection.set_type_codec(
         "jsonb", encoder=json.dumps, decoder=json.loads, schema="pg_catalog"
     )
-
-
-async def _keep(_: object) -> None:
-    """No store function leaves state on a connection, so none needs the usual reset query."""
+    return connection

@@ -1,11 +1,9 @@
 """Posts that Helix owes the chat. A lane, one seat in one channel, is sent in order."""
 
-from collections.abc import Sequence
-
 from attrs import frozen
 
 from helix_actors.store.database import Connection
-from protocols.notices import REPLY, Notice
+from protocols.notices import Notice
 
 
 @frozen
@@ -25,30 +23,29 @@ class Parcel:
     rerouted: bool
 
 
-# The key's layout is `protocols.notices.already_settled`'s to read.
-_ADD = """
+ADD_OWED = """
     insert into outbox (key, post_id, turn_id, seat, channel, thread, text)
-    select concat_ws(':', posts.chat_id, $2::text, $3::text, part.number), posts.id, $5, $2,
-           rooms.chat_id, case when $5::bigint is null then posts.root else posts.thread end,
-           part.text
-    from posts join rooms on rooms.id = posts.room_id,
-         unnest($4::text[]) with ordinality as part (text, number)
-    where posts.id = $1
+    select concat_ws(':', posts.chat_id, seat, topic, part.number), post_id, turn_id, seat,
+           rooms.chat_id, case when turn_id is null then posts.root else posts.thread end, part.text
+    from owed join posts on posts.id = post_id join rooms on rooms.id = posts.room_id,
+         unnest(parts) with ordinality as part (text, number)
     order by part.number
     on conflict (key) do nothing
 """
+"""Follows a `with` that names `owed (post_id, turn_id, seat, topic, parts)`.
 
-
-async def add_reply(
-    db: Connection, post_id: int, seat: str, parts: Sequence[str], turn_id: int
-) -> None:
-    """An answer stands beside its message: at the top level, or in the same thread."""
-    await db.execute(_ADD, post_id, seat, REPLY, parts, turn_id)
+An answer, which has a turn, stands beside its message: at the top level or in the same thread. A
+notice goes in its message's thread, which shows what it is about.
+"""
 
 
 async def add_notice(db: Connection, post_id: int, seat: str, notice: Notice) -> None:
-    """A notice goes in its message's thread, which shows what it is about."""
-    await db.execute(_ADD, post_id, seat, notice.topic, [notice.text], None)
+    await db.execute(
+        f"""with owed (post_id, turn_id, seat, topic, parts) as (
+                values ($1::bigint, null::bigint, $2::text, $3::text, array[$4::text])
+            ) {ADD_OWED}""",
+        *(post_id, seat, notice.topic, notice.text),
+    )
 
 
 async def lanes(db: Connection) -> dict[Lane, int]:

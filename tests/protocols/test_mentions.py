@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from protocols.mentions import EVERYONE, Mentions, blocks
+from protocols.markdown import blocks
+from protocols.mentions import EVERYONE, Mentions
 from tests.contract.mention_cases import BROADCASTS, CASES
 
 # Also observed on Mattermost 5.37.
@@ -42,7 +43,7 @@ def test_trailing_punctuation_belongs_to_the_name_if_someone_has_that_name():
 
 def test_a_fence_is_found_with_its_lines_language_depth_and_code():
     _, fence = blocks("1. run\r\n   ```make\r\n   a:\r\n   \tb\r\n\r\n   ```")
-    assert (fence.map, fence.info, fence.level) == ([1, 6], "make", 1)
+    assert (fence.start, fence.end, fence.info, fence.depth) == (1, 6, "make", 1)
     assert fence.content == "a:\n\tb\n\n"
 
 

@@ -3,6 +3,7 @@
 import ssl
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import lru_cache
 from typing import Any
 
 import httpx
@@ -10,10 +11,15 @@ import trio
 
 from helix_actors.chat.interface import ChatRefused, ChatUnavailable, TokenRejected
 
-_TIMEOUT = httpx.Timeout(20, connect=5, pool=None)
+_TIMEOUT = httpx.Timeout(20, connect=5, pool=None).as_dict()
 # Under the minute after which the server and most proxies close an idle connection.
 _LIMITS = httpx.Limits(max_connections=16, max_keepalive_connections=16, keepalive_expiry=45)
 _LONGEST_PAUSE = 60
+
+
+@lru_cache(maxsize=16)
+def _address(url: str, path: str) -> httpx.URL:
+    return httpx.URL(f"{url}/api/v4{path}")
 
 
 class Refused(ChatRefused):
@@ -28,14 +34,9 @@ class Rest:
         self.tls = ssl.create_default_context() if url.startswith("https:") else None
         self._token_cure = token_cure
         self._quiet_until = -float("inf")
-        # No proxy from the environment: the WebSocket could not follow it.
-        self._http = httpx.AsyncClient(
-            base_url=f"{url}/api/v4",
-            verify=self.tls or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
-            timeout=_TIMEOUT,
-            limits=_LIMITS,
-            trust_env=False,
-        )
+        # A bare transport: a client would add cookies, and a proxy that the WebSocket cannot use.
+        unused_tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        self._http = httpx.AsyncHTTPTransport(self.tls or unused_tls, limits=_LIMITS)
 
     async def aclose(self) -> None:
         await self._http.aclose()
@@ -54,8 +55,14 @@ class Rest:
     async def stream(
         self, token: str, method: str, path: str, body: object = None, **query: Any
     ) -> AsyncIterator[httpx.Response]:
-        headers = {"Authorization": f"Bearer {token}"}
-        request = self._http.build_request(method, path, json=body, params=query, headers=headers)
+        request = httpx.Request(
+            method,
+            _address(self.url, path),
+            params=query or None,
+            json=body,
+            headers={"Authorization": f"Bearer {token}", "User-Agent": "Helix"},
+            extensions={"timeout": _TIMEOUT},
+        )
         try:
             response = await self._send_when_allowed(request)
             try:
@@ -82,7 +89,7 @@ class Rest:
         while True:
             if self._quiet_until > trio.current_time():
                 await trio.sleep_until(self._quiet_until)
-            response = await self._http.send(request, stream=True)
+            response = await self._http.handle_async_request(request)
             if response.status_code != httpx.codes.TOO_MANY_REQUESTS:
                 return response
             await response.aread()
