@@ -4,6 +4,7 @@ The three are timed in rotation, so that the machine's noise falls on them alike
 """
 
 import argparse
+import secrets
 import statistics
 import sys
 import time
@@ -12,10 +13,13 @@ from functools import partial
 import trio
 
 from bench.stage import helper_process, leave_the_network, round_trip, show, stage
+from protocols.chat import Author, AuthorKind, Channel, Post, RoomKind
+from protocols.prompt import INSTRUCTIONS, Brief, compose
 from protocols.vendors import VENDORS
 from tests.support.programs import Rig
 from tests.support.talk import new_tag
 
+ALICE = Author("", "alice", AuthorKind.HUMAN)
 ALLOWED_MS = 8
 WARM_UP = 5
 PAUSE = 0.25
@@ -24,12 +28,22 @@ PAUSE = 0.25
 
 async def sample(team, socket, echo_room, vendor, text, rounds):
     room = team.room(vendor)
-    rig = Rig(VENDORS[vendor], team.helix.directory / new_tag(), team.model)
+    rig = Rig(
+        VENDORS[vendor], team.helix.directory / new_tag(), team.model, instructions=INSTRUCTIONS
+    )
 
     async def bare():
+        """The program alone, on a prompt like the one that Helix writes."""
+        post = Post(
+            id="", channel_id="", author=ALICE, text=f"@{vendor} {new_tag()} {text}", created_at=0
+        )
+        channel = Channel(room.id, RoomKind.CHANNEL, room.name)
+        brief = Brief(marker=secrets.token_hex(6), seat=vendor, channel=channel, message=post)
+        prompt = rig.vendor.spell(compose(brief).text)
         await rig.terminal.wait_for_input_box()
         began = time.perf_counter()
-        await rig.ask(f"@{vendor} {new_tag()} {text}")
+        await rig.type(prompt)
+        await rig.until(lambda progress: progress.outcome)
         return (time.perf_counter() - began) * 1000
 
     def through(channel):
@@ -48,7 +62,7 @@ async def sample(team, socket, echo_room, vendor, text, rounds):
 
 def main():
     options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("--rounds", type=int, default=60)
+    options.add_argument("--rounds", type=int, default=120)
     options.add_argument("vendors", nargs="*", default=list(VENDORS))
     args = options.parse_args()
     leave_the_network()

@@ -117,8 +117,8 @@ class Courier:
         self, turn: Turn, progress: Progress, verdict: Verdict, proven_at: datetime | None
     ) -> None:
         seat = turn.conversation.seat
-        await self._services.db.run(attempts.settle, turn, progress, verdict, proven_at)
-        self._outbox.tell(Flush(Lane(turn.message.channel_id, seat)))
+        claimed = await self._services.db.run(attempts.settle, turn, progress, verdict, proven_at)
+        self._outbox.tell(Flush(Lane(turn.message.channel_id, seat), claimed))
         folder_of(self._services, turn.conversation).empty_inbox()
         record = self._services.journal.record
         match verdict:

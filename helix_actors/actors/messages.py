@@ -6,7 +6,7 @@ that starts looks there.
 
 from attrs import frozen
 
-from helix_actors.store.outbox import Lane
+from helix_actors.store.outbox import Lane, Parcel
 from protocols.chat import Post
 from supervisors import Backoff, Policy
 
@@ -52,6 +52,8 @@ class Flush:
     """To the outbox: there may be new posts in this lane, or in any."""
 
     lane: Lane | None = None
+    claimed: Parcel | None = None
+    """The lane's first post, already marked as possibly sent."""
 
 
 @frozen

@@ -2,6 +2,7 @@
 
 import logging
 import random
+from collections import deque
 from collections.abc import Mapping
 from contextlib import suppress
 
@@ -33,6 +34,8 @@ class Outbox(Actor):
         self._chat, self._db, self._journal = services.chat, services.db, services.journal
         self._sending: dict[Lane, bool] = {}
         """Whether more may have come since the lane's task began."""
+        self._taken: deque[str] = deque(maxlen=256)
+        """The latest keys. A search of the table can overtake the hint that brings a claim."""
 
     def start(self) -> None:
         self.ready()
@@ -42,8 +45,8 @@ class Outbox(Actor):
         match message:
             case Flush(None):
                 self.spawn(self._find_lanes)
-            case Flush(Lane() as lane):
-                self._flush(lane)
+            case Flush(Lane() as lane, claimed):
+                self._flush(lane, claimed if claimed and claimed.key not in self._taken else None)
             case _Owed(lanes):
                 for lane in lanes:
                     self._flush(lane)
@@ -58,17 +61,19 @@ class Outbox(Actor):
     def details(self) -> Mapping[str, object]:
         return {"sending": len(self._sending)}
 
-    def _flush(self, lane: Lane) -> None:
+    def _flush(self, lane: Lane, claimed: Parcel | None = None) -> None:
         if lane not in self._sending:
-            self.spawn(self._empty, lane)
+            self.spawn(self._empty, lane, claimed)
         self._sending[lane] = lane in self._sending
 
     async def _find_lanes(self) -> _Owed:
         return _Owed(list(await self._db.run(outbox.lanes)))
 
-    async def _empty(self, lane: Lane) -> _Emptied:
+    async def _empty(self, lane: Lane, claimed: Parcel | None) -> _Emptied:
         failures = 0
-        while parcel := await self._db.run(outbox.claim, lane):
+        while parcel := claimed or await self._db.run(outbox.claim, lane):
+            claimed = None
+            self._taken.append(parcel.key)
             try:
                 await self._deliver(lane, parcel)
                 failures = 0

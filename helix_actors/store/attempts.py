@@ -9,6 +9,7 @@ from attrs import frozen
 from helix_actors.store import conversations, outbox
 from helix_actors.store.conversations import Turn
 from helix_actors.store.database import Connection
+from helix_actors.store.outbox import Parcel
 from protocols import notices
 from protocols.transcript import Progress, Trouble
 from protocols.turn import ENTERED_FROM, MAILBOX, Approach, GiveUp, Reply, State, TryAgain, Verdict
@@ -72,11 +73,11 @@ async def prove(db: Connection, turn: Turn, progress: Progress, at: datetime) ->
 
 async def settle(
     db: Connection, turn: Turn, progress: Progress, verdict: Verdict, delivered_at: datetime | None
-) -> None:
-    """Close the open attempt, and commit whatever the room is owed for it."""
+) -> Parcel | None:
+    """Close the open attempt, and commit what the room is owed. Return any post that is claimed."""
     too_long = isinstance(verdict, GiveUp) and verdict.too_long
     async with db.transaction() if too_long or progress.compacted else nullcontext():
-        await db.execute(
+        first = await db.fetchrow(
             _SETTLE,
             *_consequences(turn, progress, verdict),
             *(turn.id, turn.conversation.id, turn.conversation.seat, list(MAILBOX)),
@@ -89,6 +90,7 @@ async def settle(
             await conversations.rebuild(db, turn.conversation.id)
         elif progress.compacted:
             await conversations.forget_seen(db, turn.conversation.id)
+    return Parcel(*first) if first and first["sends"] else None
 
 
 def _consequences(

@@ -1,15 +1,12 @@
-"""The one bridge from trio to asyncpg, which runs on an asyncio loop in a thread of its own.
+"""Connections to PostgreSQL.
 
 A store function is an ordinary asyncpg coroutine, and crosses the bridge whole. It cannot be
 cancelled, so an actor's replacement never races a commit that was still on its way.
 """
 
-import asyncio
 import json
-import threading
 from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager
-from functools import cache
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeAlias, TypeVar
 
 import asyncpg
@@ -17,6 +14,7 @@ import trio
 from attrs import field, frozen
 
 from helix_actors.errors import Outage
+from helix_actors.store.bridge import catch_up, cross
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -69,24 +67,19 @@ class Session:
     def __init__(self, connection: Connection) -> None:
         self.lost = trio.Event()
         self._connection = connection
-        self._token = trio.lowlevel.current_trio_token()
+        connection.add_termination_listener(lambda _: self.lost.set())
 
     @classmethod
     async def open(cls, address: Address) -> "Session":
-        session = cls(await _cross(_connect(address)))
-        _loop().call_soon_threadsafe(session._connection.add_termination_listener, session._on_loss)
-        return session
+        return cls(await _attempt(_connect(address)))
 
     def close(self) -> None:
-        _loop().call_soon_threadsafe(self._connection.remove_termination_listener, self._on_loss)
-        _loop().call_soon_threadsafe(self._connection.terminate)
+        self._connection.terminate()
+        catch_up()
 
     async def run(self, query: Query[P, T], *args: P.args, **options: P.kwargs) -> T:
         """Run a store function. One that must be atomic opens its own transaction."""
-        return await _cross(query(self._connection, *args, **options))
-
-    def _on_loss(self, _: object) -> None:
-        self._token.run_sync_soon(self.lost.set)
+        return await _attempt(query(self._connection, *args, **options))
 
 
 class Database:
@@ -132,13 +125,9 @@ class Database:
             self._turns.release()
 
 
-async def _cross(work: Coroutine[Any, Any, T]) -> T:
-    task, token = trio.lowlevel.current_task(), trio.lowlevel.current_trio_token()
-    future = asyncio.run_coroutine_threadsafe(work, _loop())
-    future.add_done_callback(lambda _: token.run_sync_soon(trio.lowlevel.reschedule, task))
-    await trio.lowlevel.wait_task_rescheduled(lambda _: trio.lowlevel.Abort.FAILED)
+async def _attempt(work: Coroutine[Any, Any, T]) -> T:
     try:
-        return future.result()
+        return await cross(work)
     except asyncpg.DataError:  # asyncpg files a wrong argument under interface errors
         raise
     except _OUTAGES as error:
@@ -147,13 +136,6 @@ async def _cross(work: Coroutine[Any, Any, T]) -> T:
             f"PostgreSQL cannot be used ({why}); check that it runs, has disk space, "
             "and is where [database] says"
         ) from error
-
-
-@cache
-def _loop() -> asyncio.AbstractEventLoop:
-    loop = asyncio.new_event_loop()
-    threading.Thread(target=loop.run_forever, name="asyncpg", daemon=True).start()
-    return loop
 
 
 async def _connect(address: Address) -> Connection:

@@ -23,19 +23,27 @@ class Parcel:
     rerouted: bool
 
 
-ADD_OWED = """
-    insert into outbox (key, post_id, turn_id, seat, channel, thread, text)
+_PARCEL = "key, thread, text, sends, after_ms, rerouted"
+
+ADD_OWED = f"""
+    insert into outbox (key, post_id, turn_id, seat, channel, thread, text, after_ms, sends)
     select concat_ws(':', posts.chat_id, seat, topic, part.number), post_id, turn_id, seat,
-           rooms.chat_id, case when turn_id is null then posts.root else posts.thread end, part.text
+           rooms.chat_id, case when turn_id is null then posts.root else posts.thread end,
+           part.text, watermark_ms,
+           (turn_id is not null and part.number = 1 and not exists (
+               select from outbox where channel = rooms.chat_id and seat = owed.seat
+               and settled_at is null))::integer
     from owed join posts on posts.id = post_id join rooms on rooms.id = posts.room_id,
          unnest(parts) with ordinality as part (text, number)
     order by part.number
     on conflict (key) do nothing
+    returning {_PARCEL}
 """
 """Follows a `with` that names `owed (post_id, turn_id, seat, topic, parts)`.
 
 An answer, which has a turn, stands beside its message: at the top level or in the same thread. A
-notice goes in its message's thread, which shows what it is about.
+notice goes in its message's thread, which shows what it is about. An answer that heads its lane
+is born claimed, which spares it a commit.
 """
 
 
@@ -59,11 +67,10 @@ async def lanes(db: Connection) -> dict[Lane, int]:
 async def claim(db: Connection, lane: Lane) -> Parcel | None:
     """The lane's next post, marked as possibly sent."""
     row = await db.fetchrow(
-        """update outbox set sends = sends + 1, after_ms = coalesce(
-               after_ms, (select watermark_ms from rooms where chat_id = $1), 0)
-           where id = (select min(id) from outbox
-                       where channel = $1 and seat = $2 and settled_at is null)
-           returning key, thread, text, sends, after_ms, rerouted""",
+        f"""update outbox set sends = sends + 1
+            where id = (select min(id) from outbox
+                        where channel = $1 and seat = $2 and settled_at is null)
+            returning {_PARCEL}""",
         *(lane.channel, lane.seat),
     )
     return Parcel(*row) if row else None
@@ -111,8 +118,8 @@ async def reroute(db: Connection, key: str, channel: str, preface: str) -> None:
                delete from outbox where settled_at is null and not rerouted
                and (post_id, seat) = (select post_id, seat from outbox where key = $1) returning *
            )
-           insert into outbox (key, post_id, turn_id, seat, text, channel, rerouted)
-           select key, post_id, turn_id, seat, text, $2, true from (
+           insert into outbox (key, post_id, turn_id, seat, text, channel, rerouted, after_ms)
+           select key, post_id, turn_id, seat, text, $2, true, 0 from (
                select 0 as id, key || ':preface' as key, post_id, null as turn_id, seat, $3 as text
                from moved where key = $1
                union all select id, key, post_id, turn_id, seat, text from moved

@@ -50,7 +50,8 @@ _CAPTURE = """
         where not posts.deleted and ($11 or posts.edited_ms < $10)
         returning id
     ), room as (
-        update rooms set watermark_ms = $9 where id = $1 and watermark_ms < $9 and $16
+        -- A watermark may lag, and one that does saves most posts a write.
+        update rooms set watermark_ms = $9 where id = $1 and watermark_ms + 10000 < $9 and $16
     )
     insert into turns (post_id, conversation_id, why, state, reason)
     select post.id, asked.conversation_id, asked.why,

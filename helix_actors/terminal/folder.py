@@ -1,6 +1,7 @@
 """A conversation's directories, and the files that one turn brings."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from helix_actors.terminal.profile import remove
@@ -27,5 +28,6 @@ class Folder:
 
     def empty_inbox(self) -> None:
         """The directory itself stays: a running jail has it mounted."""
-        for path in self.inbox.glob("*"):
-            remove(path)
+        with suppress(FileNotFoundError):
+            for path in self.inbox.iterdir():
+                remove(path)

@@ -78,7 +78,9 @@ class Rig:
 
     async def submit(self, text):
         assert await self.terminal.wait_for_input_box() is None
-        prompt = self.vendor.spell(framed(text))
+        await self.type(self.vendor.spell(framed(text)))
+
+    async def type(self, prompt):
         self.progress = Progress(prompt, self.progress.provider_id)
         await self.terminal.submit(prompt)
 

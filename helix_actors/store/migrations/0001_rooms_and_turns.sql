@@ -126,8 +126,8 @@ create table outbox (
     rerouted boolean not null default false,
     -- Committed before each send. Above zero, the post may exist already.
     sends integer not null default 0,
-    -- The room's watermark before the first send: where a search for the post can stop.
-    after_ms bigint,
+    -- The room's watermark when this was written: where a search for the post can stop.
+    after_ms bigint not null,
     chat_id text,
     refusal text,
     queued_at timestamptz not null default clock_timestamp(),
