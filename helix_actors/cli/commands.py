@@ -109,6 +109,24 @@ def reload(as_json: Json = False) -> None:
     _ask("reload", render.reloaded, as_json)
 
 
+@app.command()
+def backup(file: Annotated[Path, Argument(help="The archive to write.")]) -> None:
+    """Save everything but credentials. The daemon may be running."""
+    from helix_actors.backup.save import back_up
+
+    back_up(Home.find(), file, lambda name: print(f"Left out {name!r}."))
+    print(f"Saved {file}.")
+
+
+@app.command()
+def restore(file: Annotated[Path, Argument(help="An archive from `helix backup`.")]) -> None:
+    """Fill an empty home and database from a backup."""
+    from helix_actors.backup.restore import restore
+
+    restore(Home.find(), file)
+    print("Restored. Put back any key files, then run `helix init` and `helix account login`.")
+
+
 @seat.command("restart")
 def seat_restart(name: Seat, as_json: Json = False) -> None:
     """End the seat's programs and start it again. Its mailbox and conversations are kept."""

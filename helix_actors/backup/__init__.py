@@ -1,0 +1,1 @@
+"""`helix backup` and `helix restore`: everything but credentials, in one file."""

@@ -1,0 +1,97 @@
+"""`helix backup`."""
+
+import os
+import tempfile
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path, PurePath
+from typing import IO
+
+import trio
+
+from helix_actors.backup import layout
+from helix_actors.backup.masking import Mask, known_secrets, shareable_config
+from helix_actors.backup.pack import Packer, packing
+from helix_actors.backup.walk import walk
+from helix_actors.config import Config, load_config
+from helix_actors.credentials import Credentials
+from helix_actors.errors import HelixError
+from helix_actors.home import Home, read_text
+from helix_actors.store import access, dump
+
+
+def back_up(home: Home, file: Path, left_out: Callable[[str], None]) -> None:
+    config = load_config(home)
+    if file.exists() and not file.is_file():
+        raise HelixError(f"{file} is not a regular file; name the archive itself")
+    if not (config.database.url or home.postgres.exists()):
+        raise HelixError(f"{home.state} has no database, so there is nothing to back up")
+    secrets = known_secrets(Credentials(home), config)
+    try:
+        with packing(file) as packer:
+            # The database comes first, so that every offset in it lies within its transcript.
+            _add_database(packer, home, config, secrets, file)
+            secrets |= known_secrets(Credentials(home), config)  # a login may have been refreshed
+            _add_conversations(packer, home, Mask(secrets), left_out)
+    except OSError as error:
+        raise _unwritable(file, error) from None
+
+
+def _add_database(
+    packer: Packer, home: Home, config: Config, secrets: set[str], file: Path
+) -> None:
+    """A member's size precedes it, so the tables wait in nameless files beside the archive."""
+    with ExitStack() as stack:
+        spools: dict[str, IO[bytes]] = {}
+
+        def spool(table: str) -> IO[bytes]:
+            if table not in spools:
+                spools[table] = stack.enter_context(tempfile.TemporaryFile(dir=file.parent))
+            return spools[table]
+
+        def write(table: str, rows: bytes) -> None:
+            try:
+                spool(table).write(rows)
+            except OSError as error:  # or it would pass for PostgreSQL's
+                raise _unwritable(file, error) from None
+
+        contents = trio.run(_snapshot, home, config, write)
+        manifest = layout.Manifest(format=layout.FORMAT, **dict(contents))
+        packer.add_text(layout.MANIFEST, manifest.model_dump_json(indent=2))
+        settings = read_text(home.config_file, "the configuration")
+        packer.add_text(layout.CONFIG, shareable_config(settings, Mask(secrets)))
+        mask = Mask(s for s in secrets if not s.isdigit())  # digits could be part of an id or time
+        for table in contents.tables:
+            (rows := spool(table)).flush()
+            packer.add(f"{layout.TABLES}/{table}", rows.fileno(), os.fstat(rows.fileno()), mask)
+
+
+async def _snapshot(
+    home: Home, config: Config, write: Callable[[str, bytes], None]
+) -> dump.Contents:
+    async with access.visiting(home, config.database, beside_daemon=_is_claimed(home)) as session:
+        return await session.run(dump.save, write)
+
+
+def _is_claimed(home: Home) -> bool:
+    """Asking the control socket would start a daemon that systemd activates by it."""
+    try:
+        with home.claimed():
+            return False
+    except HelixError:
+        return True
+
+
+def _add_conversations(
+    packer: Packer, home: Home, mask: Mask, left_out: Callable[[str], None]
+) -> None:
+    def named(path: PurePath) -> str:
+        own = [os.fsdecode(mask(os.fsencode(part))) for part in path.parts[2:]]
+        return "/".join([layout.CONVERSATIONS, *path.parts[:2], *own])
+
+    for found in walk(home.conversations, lambda path: left_out(named(path))):
+        packer.add(named(found.name), found.descriptor, found.status, mask)
+
+
+def _unwritable(file: Path, error: OSError) -> HelixError:
+    return HelixError(f"cannot write {file}: {error.strerror}; check its directory and the disk")
