@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +11,8 @@ from pathlib import Path
 import platformdirs
 
 from helix_actors.errors import HelixError
+
+_ROOM_FOR_A_TURN = 32 * 1024 * 1024
 
 
 class Home:
@@ -32,6 +35,9 @@ class Home:
 
     def account(self, name: str) -> Path:
         return self.state / "accounts" / name
+
+    def is_full(self) -> bool:
+        return shutil.disk_usage(self.state).free < _ROOM_FOR_A_TURN
 
     def secret_file(self, path: Path) -> Path:
         """A relative name is a systemd credential if there is one, or else beside helix.toml."""

@@ -12,7 +12,7 @@ from protocols.chat import Post
 from protocols.transcript import Cause, Trouble
 
 REPLY = "reply"
-_FAILED = "failed"
+FAILED = "failed"
 _KEPT = "Your message is kept, and I will answer it"
 
 
@@ -22,18 +22,18 @@ class Notice:
     text: str
 
 
-def already_settled(posts: Iterable[Post]) -> set[tuple[str, str]]:
+def already_settled(posts: Iterable[Post], *topics: str) -> set[tuple[str, str]]:
     """The (post, seat) pairs that these posts answer, though the database may not know it.
 
     An outbox key reads `post:seat:topic:part`.
     """
     keys = (post.key.split(":") for post in posts if post.key)
-    return {(k[0], k[1]) for k in keys if len(k) == 4 and k[2].startswith((REPLY, _FAILED))}
+    return {(k[0], k[1]) for k in keys if len(k) == 4 and k[2].startswith(topics)}
 
 
 def failed(seat: str, reason: str, retries: int) -> Notice:
     return Notice(
-        f"{_FAILED}-{retries}",
+        f"{FAILED}-{retries}",
         f"I could not answer this: {reason}. Write `@{seat} retry` to have me try again.",
     )
 
@@ -100,6 +100,18 @@ def blocked(seat: str) -> Notice:
 
 def no_terminal() -> Notice:
     return Notice("no-terminal", f"Every terminal is in use. {_KEPT} as soon as one is free.")
+
+
+def disk_full() -> Notice:
+    return Notice("disk-full", f"My disk is full. {_KEPT} when an operator has made room.")
+
+
+def cannot_post(seat: str) -> Notice:
+    return Notice(
+        f"cannot-post-{seat}",
+        f"`@{seat}` has a response for you, but its token is refused. "
+        "It will be posted after an operator runs `helix init` again.",
+    )
 
 
 def attached() -> Notice:

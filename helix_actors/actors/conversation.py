@@ -4,16 +4,16 @@ The pty and the watcher are never restarted alone. When either fails so does the
 the seat starts all three again.
 """
 
-import errno
 import logging
 from collections.abc import Mapping
+from contextlib import suppress
 
 import trio
 from attrs import define, frozen
 
 from helix_actors.actors import launcher
 from helix_actors.actors.courier import AccountReport, Courier
-from helix_actors.actors.messages import OUTBOX, Flush, Mail
+from helix_actors.actors.messages import OUTBOX, ROOMS, CaughtUp, Flush, Mail, Open
 from helix_actors.actors.pair import TICK, Pair, Stuck
 from helix_actors.actors.pty import Running
 from helix_actors.bell import Bell
@@ -22,15 +22,17 @@ from helix_actors.services import Services
 from helix_actors.store import conversations, turns
 from helix_actors.store.conversations import Turn
 from helix_actors.terminal.terminal import ProgramExited
+from protocols import notices
 from protocols.notices import Notice
 from protocols.transcript import Answer, Progress, Trouble
 from protocols.turn import ACCOUNT_CAUSES
 from protocols.vendor import Activity
-from supervisors import Intensity, Policy, Request, Strategy, Supervisor, TooManyRestarts
+from supervisors import ActorGone, Intensity, Policy, Request, Strategy, Supervisor, TooManyRestarts
 
 _REFUSALS_BEFORE_REBUILD = 2
 _FALSE_STARTS_ALLOWED = 4
 _REOFFER_SECONDS = 5
+_ROOM_RETRY_SECONDS = 0.05
 
 
 @define
@@ -126,16 +128,25 @@ class Conversation(Supervisor):
             self._services.journal.record("seat.screen", turn.conversation.seat, screen, turn.id)
             self.parent.tell(CannotStart(self._explain(crash)))
             return False
-        legacy.turn_id = turn.id if turn else None
-        if turn:
-            if self.predecessor:
-                detail = self._explain(crash) if crash else str(self.predecessor)
-                self._services.journal.record(
-                    "turn.restarted", turn.conversation.seat, detail, turn.id
-                )
-            await self._courier.recover(turn)
         legacy.turn_id = None
+        if turn and self.predecessor:
+            detail = self._explain(crash) if crash else str(self.predecessor)
+            self._services.journal.record("turn.restarted", turn.conversation.seat, detail, turn.id)
+        if turn:
+            await self._wait_for_room(turn.message.channel_id)
+            legacy.turn_id = turn.id
+            await self._courier.recover(turn)
+            legacy.turn_id = None
         return True
+
+    async def _wait_for_room(self, channel_id: str) -> None:
+        """What it has missed may change the mailbox: an edit, a deletion, a removal."""
+        rooms = self.root / ROOMS
+        while True:
+            with suppress(ActorGone):
+                return await (rooms / channel_id).ask(CaughtUp())
+            rooms.tell(Open(channel_id))
+            await trio.sleep(_ROOM_RETRY_SECONDS)
 
     async def _take_next_turn(self) -> bool:
         pair = self._pair
@@ -145,6 +156,10 @@ class Conversation(Supervisor):
         if work is None:
             return pair is not None and await self._wait_for_mail(pair)
         turn, unseen = work
+        if self._services.home.is_full():  # the program could not write its transcript
+            await self._tell_room(notices.disk_full())
+            await trio.sleep(TICK)
+            return True
         if pair is None:
             return await self._open(turn)
         asked_at = trio.current_time()
@@ -215,8 +230,7 @@ class Conversation(Supervisor):
         error = self.predecessor.error if self.predecessor else None
         if isinstance(error, TooManyRestarts):
             error = error.__cause__
-        disk_full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
-        return None if disk_full or isinstance(error, Outage) else error
+        return None if isinstance(error, Outage) or self._services.home.is_full() else error
 
     def _explain(self, crash: BaseException) -> str:
         if isinstance(crash, HelixError):

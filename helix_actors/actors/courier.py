@@ -102,7 +102,7 @@ class Courier:
     async def _settle(
         self, turn: Turn, progress: Progress, account: str, proven_at: datetime | None
     ) -> None:
-        progress = self._without_secrets(progress, account)
+        progress = self._without_secrets(progress)
         verdict = judge(progress, turn.approach, self._services.chat.post_length)
         if isinstance(verdict, TryAgain):
             verdict = set_aside(turn.failures, turn.last_failure) or verdict
@@ -129,10 +129,11 @@ class Courier:
             case TryAgain():
                 record("turn.interrupted", seat, str(verdict), turn.id)
 
-    def _without_secrets(self, progress: Progress, account: str) -> Progress:
+    def _without_secrets(self, progress: Progress) -> Progress:
         credentials = self._services.credentials
-        if settings := self._services.config.accounts.get(account):
-            credentials.refresh(account, settings)
+        for name, settings in self._services.config.accounts.items():
+            if not settings.api_key_file:  # a key is known from the start, but a login changes
+                credentials.refresh(name, settings)
         match progress.outcome:
             case Answer(text):
                 return evolve(progress, outcome=Answer(credentials.redact(text)))

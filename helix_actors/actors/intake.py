@@ -25,11 +25,12 @@ class Intake:
         self._services = services
         self._reader = reader
         # After a restore from a backup, the chat holds answers that the database has forgotten.
-        self._settled = notices.already_settled(history)
+        self._settled = notices.already_settled(history, notices.REPLY, notices.FAILED)
 
     async def arrivals(self, batch: Sequence[Post], *, live: bool) -> AsyncIterator[list[Arrival]]:
         """Runs of arrivals. Each must be committed before the next is asked for."""
-        old = [post.id for post in batch if not live or post.edited_at]
+        # To capture a plain post twice does nothing, so a live one needs no look-up.
+        old = [post.id for post in batch if not live or post.edited_at or command_in(post.text)]
         stored = await self._services.db.run(posts.stored, self.room.id, old) if old else {}
         run: list[Arrival] = []
         for post in batch:

@@ -8,7 +8,7 @@ from attrs import frozen
 
 from helix_actors.store.outbox import Lane, Parcel
 from protocols.chat import Post
-from supervisors import Backoff, Policy
+from supervisors import Backoff, Policy, Request
 
 DATABASE = "database"
 CONNECTIONS = "chat/connections"
@@ -38,6 +38,10 @@ class CatchUp:
     """To the rooms: changes may have been missed wherever this seat is, or anywhere."""
 
     seat: str | None = None
+
+
+class CaughtUp(Request[None]):
+    """To a room: reply once all that it had missed is committed."""
 
 
 @frozen

@@ -10,7 +10,7 @@ import trio
 from attrs import frozen
 
 from helix_actors.actors.messages import PATIENT, Flush, Sighted
-from helix_actors.chat.interface import ChatRefused, ChatUnavailable
+from helix_actors.chat.interface import ChatRefused, ChatUnavailable, TokenRejected
 from helix_actors.services import Services
 from helix_actors.store import outbox
 from helix_actors.store.outbox import Lane, Parcel
@@ -31,6 +31,7 @@ class _Emptied:
 
 class Outbox(Actor):
     def __init__(self, services: Services) -> None:
+        self._services = services
         self._chat, self._db, self._journal = services.chat, services.db, services.journal
         self._sending: dict[Lane, bool] = {}
         """Whether more may have come since the lane's task began."""
@@ -83,6 +84,8 @@ class Outbox(Actor):
                     self._journal.record(
                         "outbox.delayed", lane.seat, str(error), level=logging.WARNING
                     )
+                if isinstance(error, TokenRejected) and failures == 1:
+                    await self._have_another_seat_explain(lane, parcel)
                 await trio.sleep(PATIENT.backoff.delay(failures, random.random()))
         self.proven()
         return _Emptied(lane)
@@ -110,14 +113,23 @@ class Outbox(Actor):
             await self._db.run(outbox.leave_thread, parcel.key)
             return
         if not parcel.rerouted:
-            asker, room = await self._db.run(outbox.asker, parcel.key)
+            owed = await self._db.run(outbox.owed_to, parcel.key)
             with suppress(ChatRefused):
-                direct = await self._chat.direct_channel(lane.seat, asker)
-                await self._db.run(outbox.reroute, parcel.key, direct, notices.rerouted(room))
+                direct = await self._chat.direct_channel(lane.seat, owed.author_id)
+                await self._db.run(outbox.reroute, parcel.key, direct, notices.rerouted(owed.room))
                 self.ref.tell(Flush(Lane(direct, lane.seat)))
                 return
         await self._db.run(outbox.abandon, parcel.key, str(refusal))
         self._journal.record("outbox.abandoned", lane.seat, parcel.key, level=logging.ERROR)
+
+    async def _have_another_seat_explain(self, lane: Lane, parcel: Parcel) -> None:
+        others = self._services.config.seats.keys() - {lane.seat}
+        with suppress(ChatUnavailable):
+            if presence := await self._chat.presence(lane.channel, others):
+                owed = await self._db.run(outbox.owed_to, parcel.key)
+                notice = notices.cannot_post(lane.seat)
+                await self._db.run(outbox.add_notice, owed.post_id, presence.reader, notice)
+                self.ref.tell(Flush(Lane(lane.channel, presence.reader)))
 
     async def _check_sighting(self, post: Post) -> None:
         assert post.key

@@ -10,11 +10,12 @@ from typing import NoReturn
 from attrs import evolve
 
 from helix_actors.actors.intake import Intake
-from helix_actors.actors.messages import OUTBOX, SEATS, CatchUp, Flush, Mail, Sighted
+from helix_actors.actors.messages import OUTBOX, SEATS, CatchUp, CaughtUp, Flush, Mail, Sighted
 from helix_actors.bell import Bell
 from helix_actors.services import Services
 from helix_actors.store import posts, rooms, turns
 from protocols.chat import Post
+from protocols.notices import REPLY, already_settled
 from protocols.routing import end_of_history
 from supervisors import Actor
 
@@ -31,6 +32,7 @@ class Room(Actor):
         self._behind = True
         self._backlog: list[Post] = []
         self._recent: dict[tuple[str, int, bool], None] = {}
+        self._askers: list[CaughtUp] = []
         self._bell = Bell()
 
     def start(self) -> None:
@@ -44,6 +46,8 @@ class Room(Actor):
                     self._backlog.append(message)
             case Post() | CatchUp():  # past the limit, the server's history is the queue
                 self._behind = True
+            case CaughtUp():
+                self._askers.append(message)
             case _:
                 super().receive(message)
         self._bell.ring()
@@ -69,6 +73,8 @@ class Room(Actor):
             if self._behind:
                 self._behind = False
                 await self._catch_up()
+            elif self._askers:
+                self._askers.pop().reply(None)
             elif self._backlog:
                 batch, self._backlog = self._backlog, []
                 await self._capture(batch, live=True)
@@ -90,6 +96,8 @@ class Room(Actor):
             self._intake = Intake(self._services, room, presence.reader, history.posts)
             if history.whole:
                 await db.run(posts.keep_only, room.id, [post.id for post in history.posts])
+            if answered := already_settled(history.posts, REPLY):
+                await db.run(turns.close_answered, room.id, answered)
             await self._capture(history.posts, live=False)
             newest = history.posts[-1].created_at if history.posts else 0
             await db.run(rooms.advance, room.id, until, newest)

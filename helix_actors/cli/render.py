@@ -28,6 +28,7 @@ def status(now: Report) -> str:
             "confinement",
             f"off, so seats are talk-only: {jail['problem']}" if jail["problem"] else "on",
         ),
+        *([("disk", "full, so turns wait; make room")] if now["disk_full"] else []),
         ("terminals", f"{now['terminals']['open']} of {now['terminals']['limit']} open"),
     ]
     rows = [

@@ -34,9 +34,11 @@ async def status(services: Services, tree: Node) -> dict[str, Any]:
         }
         for name in services.config.seats
     }
+    disk_full = services.home.is_full()
     return {
-        "healthy": unsent is not None and all(map(_is_well, seats.values())),
+        "healthy": unsent is not None and not disk_full and all(map(_is_well, seats.values())),
         "pid": os.getpid(),
+        "disk_full": disk_full,
         "database": {
             "embedded": not services.config.database.url,
             "connected": unsent is not None,

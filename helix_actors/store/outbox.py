@@ -23,6 +23,13 @@ class Parcel:
     rerouted: bool
 
 
+@frozen
+class Asker:
+    post_id: int
+    author_id: str
+    room: str
+
+
 _PARCEL = "key, thread, text, sends, after_ms, rerouted"
 
 ADD_OWED = f"""
@@ -99,16 +106,15 @@ async def leave_thread(db: Connection, key: str) -> None:
     await db.execute("update outbox set thread = null, sends = 0 where key = $1", key)
 
 
-async def asker(db: Connection, key: str) -> tuple[str, str]:
-    """Who is owed this post, and the name of the room in which they asked."""
+async def owed_to(db: Connection, key: str) -> Asker:
     row = await db.fetchrow(
-        """select posts.author_id, rooms.name from outbox
+        """select post_id, posts.author_id, rooms.name from outbox
            join posts on posts.id = outbox.post_id join rooms on rooms.id = posts.room_id
            where key = $1""",
         key,
     )
     assert row
-    return row["author_id"], row["name"]
+    return Asker(*row)
 
 
 async def reroute(db: Connection, key: str, channel: str, preface: str) -> None:

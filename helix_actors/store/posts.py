@@ -1,6 +1,7 @@
 """Captured posts. A post and all that follows from it are committed together."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 
 from attrs import field, frozen
 
@@ -64,15 +65,16 @@ _CAPTURE = """
 
 async def capture(db: Connection, room_id: int, arrivals: Sequence[Arrival], *, live: bool) -> None:
     """Only a live post moves the watermark: a catch-up does that when it is complete."""
-    rows = [_arguments(room_id, arrival, live) for arrival in arrivals]
-    if all(arrival.is_plain for arrival in arrivals):
-        await db.executemany(_CAPTURE, rows)
-        return
-    async with db.transaction():
-        await db.executemany(_CAPTURE, rows)
+    async with nullcontext() if all(a.is_plain for a in arrivals) else db.transaction():
+        rows = []
         for arrival in arrivals:
+            rows.append(_arguments(room_id, arrival, live))
             if not arrival.is_plain:
+                await db.executemany(_CAPTURE, rows)
                 await _follow_up(db, room_id, arrival)
+                rows = []
+        if rows:
+            await db.executemany(_CAPTURE, rows)
 
 
 async def delete(db: Connection, room_id: int, chat_ids: Sequence[str]) -> None:

@@ -19,6 +19,8 @@ LEFT_ROOM = "the seat left the room"
 
 IN_MAILBOX = "turns.state in ('queued', 'delivering', 'delivered')"
 """Spelled out, so that PostgreSQL can match it to the partial index."""
+_WAITING = f"""{IN_MAILBOX}
+    and not exists (select from attempts where turn_id = turns.id and ended_at is null)"""
 
 
 @frozen
@@ -97,9 +99,8 @@ async def cancel(
     """Stop the turns of these posts that no model is at work on. Their authors need no telling."""
     await db.execute(
         f"""update turns set state = 'stopped', reason = $2, changed_at = clock_timestamp()
-            where post_id = any($1) and {IN_MAILBOX}
-            and ($3::bigint[] is null or conversation_id = any($3))
-            and not exists (select from attempts where turn_id = turns.id and ended_at is null)""",
+            where post_id = any($1) and {_WAITING}
+            and ($3::bigint[] is null or conversation_id = any($3))""",
         *(post_ids, reason, conversations),
     )
 
@@ -107,13 +108,30 @@ async def cancel(
 async def stop_outsiders(db: Connection, channel_id: str, members: Collection[str]) -> None:
     """Stop the waiting turns of seats that have left a room: they may see no more of it."""
     rows = await db.fetch(
-        """select turns.id from rooms join conversations c on c.room_id = rooms.id
-           join turns on conversation_id = c.id
-           where rooms.chat_id = $1 and state = 'queued' and seat <> all($2) order by turns.id""",
+        f"""select turns.id from rooms join conversations c on c.room_id = rooms.id
+            join turns on conversation_id = c.id
+            where rooms.chat_id = $1 and {_WAITING} and seat <> all($2) order by turns.id""",
         *(channel_id, list(members)),
     )
     for row in rows:
         await stop(db, row["id"], LEFT_ROOM)
+
+
+async def close_answered(
+    db: Connection, room_id: int, answered: Collection[tuple[str, str]]
+) -> None:
+    """A restored database can hold turns, by post and seat, that the chat shows to be answered."""
+    await db.execute(
+        f"""with closed as (
+                update turns set state = 'posted', changed_at = clock_timestamp()
+                from conversations c, posts
+                where c.room_id = $1 and conversation_id = c.id and {IN_MAILBOX}
+                and posts.id = post_id and posts.chat_id || ':' || seat = any($2) returning turns.id
+            )
+            update attempts set ended_at = clock_timestamp(), ending = 'found answered in the chat'
+            from closed where turn_id = closed.id and ended_at is null""",
+        *(room_id, [":".join(pair) for pair in answered]),
+    )
 
 
 async def count_failure(db: Connection, turn_id: int, reason: str) -> None:

@@ -5,8 +5,7 @@ import signal
 
 import pytest
 
-from tests.support.helix import eventually
-from tests.support.model.script import Hold, Say
+from tests.support.model.script import Say
 from tests.support.talk import open_team
 
 
@@ -35,25 +34,15 @@ def strike(team, target):
             helix.crash(f"{conversation}/{target}")
 
 
-def under_way(team, seat):
-    """A question that the model is thinking about, with its prompt proven delivered."""
-    hold = Hold(None)
-    question = team.ask(f"@{seat}", hold)
-    hold.then = Say(f"answer to {question['tag']}")
-    assert hold.reached.wait(60)
-    eventually(lambda: team.helix.trace(question)["turns"][0]["state"] == "delivered")
-    return question, hold
-
-
 @pytest.mark.parametrize(
     "target", ["program", "seat", "conversation", "pty", "watcher", "operator"]
 )
 def test_five_queued_turns_survive(team, target):
     helix = team.helix
     provider_id = helix.trace(team.opening)["turns"][0]["provider_id"]
-    neighbour, neighbours_hold = under_way(team, "bo")
+    neighbour, neighbours_hold = team.under_way("bo")
     neighbours_pid = helix.program_pid("bo", team.channel)
-    first, _ = under_way(team, "ada")
+    first, _ = team.under_way("ada")
     questions = [first, *(team.ask("@ada") for _ in range(4))]
     helix.until(lambda now: now["seats"]["ada"]["mailbox"] == 5)
 

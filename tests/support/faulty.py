@@ -5,6 +5,7 @@
 - A prompt that holds the word SWALLOWED never reaches the program.
 - A seat whose role is UNPREPARED starts without the answer to one of its start-up dialogs.
 - Every key sent to a program is noted in the file HELIX_TEST_KEYS.
+- HELIX_TEST_IMPATIENT has sockets checked every second.
 - HELIX_TEST_WITHOUT=reconciler|look-up takes a safeguard away, to show that a checker notices.
 """
 
@@ -18,6 +19,7 @@ import attrs
 from helix_actors.actors import launcher
 from helix_actors.actors.outbox import Outbox
 from helix_actors.chat.interface import History
+from helix_actors.chat.mattermost import stream
 from helix_actors.chat.mattermost.client import Mattermost
 from helix_actors.cli import main
 from helix_actors.control.actions import Actions
@@ -92,6 +94,8 @@ async def nothing(*_):
 if __name__ == "__main__":
     Actions.perform, Terminal.submit, Process.write = perform, submit, write
     launcher.prepare = prepare
+    if "HELIX_TEST_IMPATIENT" in os.environ:
+        stream.PING_SECONDS, stream.ANSWER_SECONDS = 1, 3
     match os.environ.get("HELIX_TEST_WITHOUT"):
         case "reconciler":
             Mattermost.history = no_history

@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import asyncpg
@@ -164,6 +165,12 @@ class Helix:
             )
         )
 
+    def settled(self):
+        """Likewise, and until every post that was sent has come back and been captured."""
+        self.quiet()
+        missing = "select chat_id from outbox except select chat_id from posts"
+        eventually(lambda: not self.sql(missing))
+
     def stop(self):
         self.process.terminate()
         assert self.process.wait(60) == 0, self.log
@@ -174,6 +181,14 @@ class Helix:
         self.process.kill()
         self.process.wait()
         eventually(lambda: not living(family), what=lambda: living(family))
+
+    @contextmanager
+    def frozen(self):
+        self.process.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self.process.send_signal(signal.SIGCONT)
 
     def descendants(self):
         return psutil.Process(self.process.pid).children(recursive=True)
@@ -217,7 +232,7 @@ class Helix:
 
         return eventually(probe, what=lambda: f"{post['message']!r} was not captured")
 
-    def sql(self, query, *args):
+    def sql(self, query, *args, directory=None):
         async def fetch(url):
             db = await asyncpg.connect(url, server_settings={"search_path": "helix"})
             try:
@@ -225,8 +240,13 @@ class Helix:
             finally:
                 await db.close()
 
-        with embedded.address_of(self.home.postgres) as address:
+        with embedded.address_of(directory or self.home.postgres) as address:
             return asyncio.run(fetch(address.url))
+
+    def dump(self):
+        with embedded.address_of(self.home.postgres) as address:
+            argv = [embedded._programs(18) / "pg_dump", address.url]
+            return subprocess.run(argv, capture_output=True, text=True, check=True).stdout
 
 
 def living(processes):

@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 
 from tests.support.helix import Helix, eventually
 from tests.support.mattermost.fixtures import open_site
-from tests.support.model.script import Say
+from tests.support.model.script import Hold, Say
 from tests.support.model.server import ModelServer
 
 TAG = re.compile(r"\btag[0-9a-f]{8}\b")
@@ -57,14 +57,27 @@ class Team:
         """A new channel, into which alice has invited these seats."""
         return self.site.channel(self.alice, *seats, **options)
 
-    def ask(self, text, *plan, channel=None, by=None, **options):
+    def ask(self, text, *plan, channel=None, by=None, tag=None, **options):
         """Post the text, with a tag in place of `{}` or else at its end."""
-        tag = new_tag()
+        tag = tag or new_tag()
         self.model.script.plans[tag] = plan[0] if plan and callable(plan[0]) else list(plan)
         text = text.replace("{}", tag, 1) if "{}" in text else f"{text} {tag}"
         channel = channel or self.channel
         post = (by or self.alice).post(channel, text, **options)
         return {**post, "tag": tag, "channel": channel, "by": by or self.alice}
+
+    def held(self, text, **where):
+        """A question, and the hold that will keep the model thinking about it."""
+        tag = new_tag()
+        hold = Hold(Say(f"answer to {tag}"))
+        return self.ask(text, hold, tag=tag, **where), hold
+
+    def under_way(self, seat, **where):
+        """Likewise, once its prompt is proven delivered."""
+        question, hold = self.held(f"@{seat}", **where)
+        assert hold.reached.wait(60)
+        eventually(lambda: self.helix.trace(question)["turns"][0]["state"] == "delivered")
+        return question, hold
 
     def said(self, channel, reader=None):
         """What the seats have posted there, each post with its `seat`."""
