@@ -52,6 +52,8 @@ def summary(run, verdict):
             print(f"    {line}")
     crashes = re.findall(r"actor\.crashed \S+ (.*)", run.helix.log)
     _table("Crashes that were not injected", Counter(c for c in crashes if "Injected" not in c))
+    failures = re.findall(r"actor\.failed seats/\S+/(?:pty|watcher): (.*)", run.helix.log)
+    _table("Why terminals failed", Counter(failures))
     moments = Counter(s.target.split(", ")[-1] for s in run.strikes)
     _table("Faults", dict(sorted(Counter(strike.kind for strike in run.strikes).items())))
     _table("Moments", {moment: moments[moment] for moment in MOMENTS})

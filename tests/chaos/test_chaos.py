@@ -16,11 +16,14 @@ ONE, TWO = "tag00000001", "tag00000002"
 
 def python(tmp_path, *args, without=""):
     env = os.environ | {"TMPDIR": str(tmp_path), "HELIX_TEST_WITHOUT": without}
-    done = subprocess.run(
-        [sys.executable, *args], cwd=PROJECT, env=env, capture_output=True, text=True
-    )
-    print(done.stdout, done.stderr)
-    return done
+    argv = [sys.executable, *args]
+    with subprocess.Popen(argv, cwd=PROJECT, env=env, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            output = process.communicate()[0]
+        finally:
+            process.terminate()  # not a kill, which would leave its daemon running
+    print(output)
+    return subprocess.CompletedProcess(argv, process.returncode, output)
 
 
 def chaos(tmp_path, *args, without=""):
