@@ -13,6 +13,10 @@ from protocols.transcript import Cause, Trouble
 
 REPLY = "reply"
 FAILED = "failed"
+UNDELIVERABLE = (
+    "The chat server keeps rejecting my answer, though it takes this. "
+    "If the answer does not follow, an operator can read it with `helix trace`."
+)
 _KEPT = "Your message is kept, and I will answer it"
 
 

@@ -106,7 +106,12 @@ def _background(brief: Brief, post: Post) -> str:
     else:
         where = "in another thread" if post.thread else "at the top level"
     edited = ", edited" if post.edited_at else ""
-    return _line(brief, "post", f"Background, {_byline(post)}, {where}{edited}:") + "\n" + post.text
+    names = ", ".join(_quoted(file.name) for file in post.files)
+    files = f", with files that you cannot open unless they are attached again ({names})" * bool(
+        names
+    )
+    heading = _line(brief, "post", f"Background, {_byline(post)}, {where}{edited}{files}:")
+    return f"{heading}\n{post.text}"
 
 
 def _notes(brief: Brief) -> list[str]:

@@ -6,14 +6,14 @@ from collections.abc import Iterable, Iterator
 
 REDACTED = "[redacted]"
 
-# Anything shorter is a placeholder, such as a local server's "none", and would match plain words.
-_SHORTEST_SECRET = 8
+# A local server takes any key, and one such as "none" or "anything" would match plain words.
+_PLACEHOLDER = re.compile("[a-z]{,12}|.{,7}", re.DOTALL)
 _SECRET_FIELD = re.compile("(token|secret|key|password)s?$", re.IGNORECASE)
 
 
 def redact(text: str, secrets: Iterable[str]) -> str:
     for secret in sorted(secrets, key=len, reverse=True):
-        if len(secret) >= _SHORTEST_SECRET:
+        if secret in text and not _PLACEHOLDER.fullmatch(secret):
             text = text.replace(secret, REDACTED)
     return text
 

@@ -3,12 +3,17 @@
 import secrets
 from pathlib import Path
 
+import trio
+
 from helix_actors.actors.launcher import folder_of
-from helix_actors.chat.interface import ChatRefused
+from helix_actors.chat.interface import Chat, ChatRefused, ChatUnavailable
 from helix_actors.services import Services
 from helix_actors.store.conversations import Turn, Unseen
+from protocols.chat import Attachment
 from protocols.prompt import Brief, compose
 from protocols.vendor import Vendor
+
+_FETCH_PAUSES = (0, 0.5, 2)
 
 
 async def write_prompt(
@@ -22,10 +27,9 @@ async def write_prompt(
     missing: list[str] = []
     for number, file in enumerate(message.files, start=1):
         path = folder.place_for(number, file.name)
-        try:
-            await services.chat.download(conversation.seat, file, path)
+        if await _fetch(services.chat, conversation.seat, file, path):
             files.append(path)
-        except ChatRefused:
+        else:
             missing.append(file.name)
     exact_copy = None
     if vendor.distorts(message.text):
@@ -50,3 +54,19 @@ async def write_prompt(
     shown = {post.id for post in prompt.shown}
     revisions = [revision for revision, post in unseen.posts.items() if post.id in shown]
     return vendor.spell(services.credentials.redact(prompt.text)), [turn.revision, *revisions]
+
+
+async def _fetch(chat: Chat, seat: str, file: Attachment, path: Path) -> bool:
+    """An outage is raised, and waited out. One bad file must not hold up the mailbox."""
+    for pause in _FETCH_PAUSES:
+        await trio.sleep(pause)
+        try:
+            await chat.download(seat, file, path)
+        except ChatRefused:
+            break
+        except ChatUnavailable:
+            await chat.check(seat)
+        else:
+            return True
+    path.unlink(missing_ok=True)
+    return False

@@ -53,9 +53,10 @@ class Retire:
 
 @frozen
 class CannotStart:
-    """To the seat."""
+    """To the seat. With no conversation named, the cause would stop any."""
 
     reason: str
+    conversation_id: int | None = None
 
 
 class Attach(Request[None]):
@@ -126,7 +127,7 @@ class Conversation(Supervisor):
         if crash and turn and legacy.false_starts >= _FALSE_STARTS_ALLOWED:
             screen = crash.screen if isinstance(crash, ProgramExited) else ""
             self._services.journal.record("seat.screen", turn.conversation.seat, screen, turn.id)
-            self.parent.tell(CannotStart(self._explain(crash)))
+            self.parent.tell(CannotStart(self._explain(crash), self._id))
             return False
         legacy.turn_id = None
         if turn and self.predecessor:
@@ -156,6 +157,10 @@ class Conversation(Supervisor):
         if work is None:
             return pair is not None and await self._wait_for_mail(pair)
         turn, unseen = work
+        if turn.is_void:
+            await self._db.run(turns.drop_if_void, self._id)
+            (self.root / OUTBOX).tell(Flush())
+            return True
         if self._services.home.is_full():  # the program could not write its transcript
             await self._tell_room(notices.disk_full())
             await trio.sleep(TICK)
@@ -235,7 +240,7 @@ class Conversation(Supervisor):
     def _explain(self, crash: BaseException) -> str:
         if isinstance(crash, HelixError):
             return self._services.credentials.redact(str(crash))
-        return f"Helix itself failed ({type(crash).__name__})"
+        return f"Helix itself failed ({type(crash).__name__}; see `helix events`)"
 
     async def _tell_room(self, notice: Notice) -> None:
         if notice not in self._told:

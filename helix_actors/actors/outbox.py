@@ -1,6 +1,7 @@
 """Sends what is owed to the chat: each post once, and each lane in order and on its own."""
 
 import logging
+import math
 import random
 from collections import deque
 from collections.abc import Mapping
@@ -17,6 +18,8 @@ from helix_actors.store.outbox import Lane, Parcel
 from protocols import notices
 from protocols.chat import Post
 from supervisors import Actor
+
+_TRIES = 6
 
 
 @frozen
@@ -71,22 +74,23 @@ class Outbox(Actor):
         return _Owed(list(await self._db.run(outbox.lanes)))
 
     async def _empty(self, lane: Lane, claimed: Parcel | None) -> _Emptied:
-        failures = 0
+        failures, warned_at = 0, math.inf
         while parcel := claimed or await self._db.run(outbox.claim, lane):
             claimed = None
             self._taken.append(parcel.key)
             try:
                 await self._deliver(lane, parcel)
-                failures = 0
             except ChatUnavailable as error:
                 failures += 1
                 if failures == 1:
-                    self._journal.record(
-                        "outbox.delayed", lane.seat, str(error), level=logging.WARNING
-                    )
-                if isinstance(error, TokenRejected) and failures == 1:
-                    await self._have_another_seat_explain(lane, parcel)
-                await trio.sleep(PATIENT.backoff.delay(failures, random.random()))
+                    await self._report_delay(lane, parcel, error)
+                if failures < warned_at and failures % _TRIES == 0:
+                    warned_at = failures if await self._warn(lane, parcel) else math.inf
+                if failures < warned_at + _TRIES:
+                    await trio.sleep(PATIENT.backoff.delay(failures, random.random()))
+                    continue
+                await self._abandon(lane, parcel, error)
+            failures, warned_at = 0, math.inf
         self.proven()
         return _Emptied(lane)
 
@@ -119,10 +123,23 @@ class Outbox(Actor):
                 await self._db.run(outbox.reroute, parcel.key, direct, notices.rerouted(owed.room))
                 self.ref.tell(Flush(Lane(direct, lane.seat)))
                 return
-        await self._db.run(outbox.abandon, parcel.key, str(refusal))
+        await self._abandon(lane, parcel, refusal)
+
+    async def _abandon(self, lane: Lane, parcel: Parcel, why: Exception) -> None:
+        await self._db.run(outbox.abandon, parcel.key, str(why))
         self._journal.record("outbox.abandoned", lane.seat, parcel.key, level=logging.ERROR)
 
-    async def _have_another_seat_explain(self, lane: Lane, parcel: Parcel) -> None:
+    async def _warn(self, lane: Lane, parcel: Parcel) -> bool:
+        """If other words get through, the trouble is this post, as with a firewall's filter."""
+        with suppress(ChatRefused, ChatUnavailable):
+            text, key = notices.UNDELIVERABLE, f"{parcel.key}:warning"
+            return bool(await self._chat.send(lane.seat, lane.channel, parcel.thread, text, key))
+        return False
+
+    async def _report_delay(self, lane: Lane, parcel: Parcel, error: ChatUnavailable) -> None:
+        self._journal.record("outbox.delayed", lane.seat, str(error), level=logging.WARNING)
+        if not isinstance(error, TokenRejected):
+            return
         others = self._services.config.seats.keys() - {lane.seat}
         with suppress(ChatUnavailable):
             if presence := await self._chat.presence(lane.channel, others):

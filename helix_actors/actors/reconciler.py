@@ -1,14 +1,15 @@
-"""Finds the rooms that no live event has pointed to, such as a direct message opened meanwhile."""
+"""Finds what no live event points to: rooms opened meanwhile, and turns whose seat has gone."""
 
 from contextlib import suppress
 from typing import NoReturn
 
 import trio
 
-from helix_actors.actors.messages import ROOMS, CatchUp, Open, Sweep
+from helix_actors.actors.messages import OUTBOX, ROOMS, CatchUp, Flush, Open, Sweep
 from helix_actors.bell import Bell
 from helix_actors.chat.interface import TokenRejected
 from helix_actors.services import Services
+from helix_actors.store import turns
 from supervisors import Actor
 
 _RESCAN_SECONDS = 15 * 60
@@ -32,6 +33,8 @@ class Reconciler(Actor):
     async def _run(self) -> NoReturn:
         rooms = self.root / ROOMS
         while True:
+            await self._services.db.run(turns.stop_unseated, self._services.config.seats)
+            (self.root / OUTBOX).tell(Flush())
             for seat in self._services.config.seats:
                 with suppress(TokenRejected):  # its connection reports that, and sweeps when cured
                     for channel_id in await self._services.chat.channels(seat):

@@ -5,6 +5,7 @@ committed in the order in which they were written.
 """
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import NoReturn
 
 from attrs import evolve
@@ -12,6 +13,7 @@ from attrs import evolve
 from helix_actors.actors.intake import Intake
 from helix_actors.actors.messages import OUTBOX, SEATS, CatchUp, CaughtUp, Flush, Mail, Sighted
 from helix_actors.bell import Bell
+from helix_actors.chat.interface import History, Presence
 from helix_actors.services import Services
 from helix_actors.store import posts, rooms, turns
 from protocols.chat import Post
@@ -83,27 +85,38 @@ class Room(Actor):
                 await self._bell.wait()
 
     async def _catch_up(self) -> None:
-        chat, db = self._services.chat, self._services.db
-        presence = await chat.presence(self._channel_id, self._services.config.seats)
-        await db.run(turns.stop_outsiders, self._channel_id, presence.members if presence else ())
-        self._intake = None
+        chat, db, self._intake = self._services.chat, self._services.db, None
+        look = partial(chat.presence, self._channel_id, self._services.config.seats)
+        if presence := await look():
+            watermark = await db.run(rooms.watermark, self._channel_id)
+            history = await chat.history(presence.reader, self._channel_id, watermark)
+            # Again: a seat may have been invited, and mentioned, while that was read.
+            presence = await look() if history.posts else presence
         if presence:
-            room = await db.run(rooms.enter, presence.channel, presence.members)
-            history = await chat.history(presence.reader, self._channel_id, room.watermark_ms)
+            await self._take_history(presence, history)
+            for seat in presence.members:  # an earlier life may have died before its hints
+                (self.root / SEATS / seat).tell(Mail())
+        else:
+            await db.run(rooms.seat, self._channel_id, (), 0)
+        await db.run(turns.stop_outsiders, self._channel_id)
+        (self.root / OUTBOX).tell(Flush())
+
+    async def _take_history(self, presence: Presence, history: History) -> None:
+        db = self._services.db
+        room = await db.run(rooms.enter, presence.channel, presence.members)
+        if not room.was_attended:
             marks = room.history_ms, room.mapped_ms
             until = end_of_history(room.channel.kind, history.posts, presence.members, *marks)
             room = evolve(room, history_ms=until)
-            self._intake = Intake(self._services, room, presence.reader, history.posts)
-            if history.whole:
-                await db.run(posts.keep_only, room.id, [post.id for post in history.posts])
-            if answered := already_settled(history.posts, REPLY):
-                await db.run(turns.close_answered, room.id, answered)
-            await self._capture(history.posts, live=False)
-            newest = history.posts[-1].created_at if history.posts else 0
-            await db.run(rooms.advance, room.id, until, newest)
-            for seat in presence.members:  # an earlier life may have died before its hints
-                (self.root / SEATS / seat).tell(Mail())
-        (self.root / OUTBOX).tell(Flush())
+        await db.run(rooms.seat, self._channel_id, presence.members, room.history_ms or 0)
+        self._intake = Intake(self._services, room, presence.reader, history.posts)
+        if history.whole:
+            await db.run(posts.keep_only, room.id, [post.id for post in history.posts])
+        if answered := already_settled(history.posts, REPLY):
+            await db.run(turns.close_answered, room.id, answered)
+        await self._capture(history.posts, live=False)
+        if history.posts:
+            await db.run(rooms.advance, room.id, history.posts[-1].created_at)
 
     async def _capture(self, batch: Sequence[Post], *, live: bool) -> None:
         if (intake := self._intake) is None:

@@ -57,7 +57,7 @@ class _Rested:
 
 @frozen
 class _Unpark:
-    pass
+    conversation_id: int | None
 
 
 @frozen
@@ -75,7 +75,8 @@ class Seat(Supervisor):
         self._accounts: Sequence[str] = ()
         self._account = ""
         self._resting: dict[str, Rest] = {}
-        self._parked: str | None = None
+        self._parked: dict[int | None, str] = {}
+        """Why a conversation cannot start or, under None, why none can."""
         self._draining = False
         self._legacies: dict[int, Legacy] = {}
 
@@ -102,10 +103,10 @@ class Seat(Supervisor):
                 self._rest(account, trouble)
             case _Rested():
                 self._choose_account()
-            case CannotStart(reason):
-                self._park(reason)
-            case _Unpark():
-                self._parked = None
+            case CannotStart(reason, conversation_id):
+                self._park(reason, conversation_id)
+            case _Unpark(conversation_id):
+                self._parked.pop(conversation_id, None)
                 self._check_program()
                 self._look_again()
             case TurnStopped(conversation_id, turn_id):
@@ -126,35 +127,38 @@ class Seat(Supervisor):
                 super().receive(message)
 
     def details(self) -> Mapping[str, object]:
-        if obstacle := self._obstacle():
+        if obstacle := self._obstacle(next(iter(self._parked), None)):
             return {"seat": obstacle.state, "account": self._account, "reason": obstacle.reason}
         return {"seat": "ready" if self._orders else "starting", "account": self._account}
 
     def _attend(self, conversation_ids: Sequence[int]) -> None:
         if self._orders is None or self._draining:
             return
-        obstacle = self._obstacle()
-        if obstacle and (held := [c for c in conversation_ids if not self.has_child(str(c))]):
-            self.spawn(self._tell, held, obstacle.notice)
+        held: dict[Notice, list[int]] = {}
         for conversation_id in conversation_ids:
             name = str(conversation_id)
             if self.has_child(name):
                 (self.ref / name).tell(Mail())
-            elif not obstacle:
+            elif obstacle := self._obstacle(conversation_id):
+                held.setdefault(obstacle.notice, []).append(conversation_id)
+            else:
                 self._legacies[conversation_id] = Legacy()
                 make = partial(self._conversation, conversation_id)
                 self.start_child(Child(name, make, Restart.TRANSIENT))
+        for notice, waiting in held.items():
+            self.spawn(self._tell, waiting, notice)
 
     def _conversation(self, conversation_id: int) -> Conversation:
-        legacy, retiring = self._legacies[conversation_id], self._draining or bool(self._obstacle())
+        retiring = self._draining or bool(self._obstacle(conversation_id))
+        legacy = self._legacies[conversation_id]
         return Conversation(self._services, conversation_id, self._account, legacy, retiring)
 
-    def _obstacle(self) -> _Obstacle | None:
+    def _obstacle(self, conversation_id: int | None) -> _Obstacle | None:
         if self._orders and self._orders.stopped:
             reason = f"by an operator; run `helix seat start {self._name}`"
             return _Obstacle("stopped", reason, notices.seat_stopped(self._name))
-        if self._parked:
-            return _Obstacle("parked", self._parked, notices.cannot_start(self._parked))
+        if parked := self._parked.get(conversation_id) or self._parked.get(None):
+            return _Obstacle("parked", parked, notices.cannot_start(parked))
         if (rest := self._resting.get(self._account)) and rest.until > time.time():
             reason = f"the account `{self._account}`: {rest.trouble.detail}"
             if rest.trouble.cause is Cause.LOGGED_OUT:
@@ -171,7 +175,7 @@ class Seat(Supervisor):
         )
         self._accounts = [self._account, *self._accounts]
         self._resting.clear()
-        self._parked = None
+        self._parked.clear()
         self._check_program()
         self._retire_all()
         if orders.stopped:
@@ -207,11 +211,11 @@ class Seat(Supervisor):
         except HelixError as error:
             self._park(str(error))
 
-    def _park(self, reason: str) -> None:
-        if self._parked is None:
+    def _park(self, reason: str, conversation_id: int | None = None) -> None:
+        if conversation_id not in self._parked:
             self._services.journal.record("seat.parked", self._name, reason, level=logging.WARNING)
-            self.after(_PARKED_SECONDS, _Unpark())
-        self._parked = reason
+            self.after(_PARKED_SECONDS, _Unpark(conversation_id))
+        self._parked[conversation_id] = reason
 
     def _retire_all(self) -> None:
         for name in self.child_names:

@@ -142,6 +142,9 @@ class Actions:
                 "see `helix turn list --all`"
             )
         (self._root / SEATS / moved.seat).tell(Mail(moved.conversation_id))
+        if moved.seat not in self._services.config.seats:
+            await self._db.run(turns.stop, turn, turns.UNSEATED)
+            raise HelixError(f"turn {turn} is for `{moved.seat}`, which is no longer a seat")
         self._services.journal.record("turn.retried", moved.seat, turn_id=turn)
         return {"turn": turn, "state": "queued"}
 

@@ -35,6 +35,8 @@ class Turn:
     last_was_dropped: bool
     is_alone: bool
     """No other turn waited behind it."""
+    is_void: bool
+    """Its message has been deleted, or its seat has left the room."""
 
 
 @frozen
@@ -50,7 +52,7 @@ async def next_turn(db: Connection, conversation_id: int) -> Turn | None:
     row = await db.fetchrow(
         f"""select posts.*, turns.id as turn_id, turns.state, turns.approach, turns.failures,
                    turns.reason, turns.retries, c.seat, c.folder::text, c.generation, c.provider,
-                   c.provider_id, rooms.chat_id as channel_id, rooms.kind, rooms.name,
+                   c.provider_id, c.is_member, rooms.chat_id as channel_id, rooms.kind, rooms.name,
                    (select min(id) = max(id) from turns
                     where conversation_id = $1 and {IN_MAILBOX}) as is_alone,
                    exists (select from turns last where last.id = c.last_turn_id
@@ -79,6 +81,7 @@ async def next_turn(db: Connection, conversation_id: int) -> Turn | None:
         revision=row["revision"],
         last_was_dropped=row["last_was_dropped"],
         is_alone=row["is_alone"],
+        is_void=row["deleted"] or not row["is_member"],
     )
 
 

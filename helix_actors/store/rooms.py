@@ -14,9 +14,10 @@ class Room:
     channel: Channel
     mapped_ms: int | None
     history_ms: int | None
-    watermark_ms: int
     conversations: dict[str, int]
     """By seat, for each seat that is a member."""
+    was_attended: bool
+    """Whether one of them was a member when the room last looked."""
 
 
 async def map_channel(db: Connection, channel: Channel, now_ms: int) -> None:
@@ -25,6 +26,10 @@ async def map_channel(db: Connection, channel: Channel, now_ms: int) -> None:
            on conflict (chat_id) do update set mapped_ms = coalesce(rooms.mapped_ms, $4)""",
         *(channel.id, channel.kind, channel.name, now_ms),
     )
+
+
+async def watermark(db: Connection, channel_id: str) -> int:
+    return await db.fetchval("select watermark_ms from rooms where chat_id = $1", channel_id) or 0
 
 
 async def enter(db: Connection, channel: Channel, members: Collection[str]) -> Room:
@@ -41,15 +46,30 @@ async def enter(db: Connection, channel: Channel, members: Collection[str]) -> R
         *(row["id"], list(members)),
     )
     seated = await db.fetch(
-        "select seat, id from conversations where room_id = $1 and seat = any($2) order by seat",
+        """select seat, id, is_member from conversations
+           where room_id = $1 and seat = any($2) order by seat""",
         *(row["id"], list(members)),
     )
-    marks = row["mapped_ms"], row["history_ms"], row["watermark_ms"]
-    return Room(row["id"], channel, *marks, {each["seat"]: each["id"] for each in seated})
+    marks = row["mapped_ms"], row["history_ms"]
+    conversations = {each["seat"]: each["id"] for each in seated}
+    return Room(row["id"], channel, *marks, conversations, any(s["is_member"] for s in seated))
 
 
-async def advance(db: Connection, room_id: int, history_ms: int, watermark_ms: int) -> None:
+async def seat(db: Connection, channel_id: str, members: Collection[str], history_ms: int) -> None:
+    """Record who is in the room now, and since when what is said there is for them."""
     await db.execute(
-        "update rooms set history_ms = $2, watermark_ms = greatest(watermark_ms, $3) where id = $1",
-        *(room_id, history_ms, watermark_ms),
+        """with room as (
+               update rooms set history_ms = $3 where chat_id = $1 and $2::text[] <> '{}'
+           )
+           update conversations set is_member = (seat = any($2))
+           where room_id = (select id from rooms where chat_id = $1)
+           and is_member <> (seat = any($2))""",
+        *(channel_id, list(members), history_ms),
+    )
+
+
+async def advance(db: Connection, room_id: int, watermark_ms: int) -> None:
+    await db.execute(
+        "update rooms set watermark_ms = $2 where id = $1 and watermark_ms < $2",
+        *(room_id, watermark_ms),
     )

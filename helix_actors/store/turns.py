@@ -16,6 +16,7 @@ WITHDRAWN = "an edit took the mention away"
 OVERDUE = "it was too old to answer unasked"
 BY_OPERATOR = "an operator stopped it"
 LEFT_ROOM = "the seat left the room"
+UNSEATED = "an operator removed the seat"
 
 IN_MAILBOX = "turns.state in ('queued', 'delivering', 'delivered')"
 """Spelled out, so that PostgreSQL can match it to the partial index."""
@@ -62,7 +63,8 @@ async def stop(db: Connection, turn_id: int, reason: str) -> Moved | None:
 
 async def retry(db: Connection, turn_id: int) -> Moved | None:
     async with db.transaction():
-        if await db.fetchval("select reason = $2 from turns where id = $1", turn_id, DELETED):
+        of_turn = "select deleted from turns join posts on posts.id = post_id where turns.id = $1"
+        if await db.fetchval(of_turn, turn_id):
             return None
         if turn := await move(db, turn_id, State.QUEUED):
             await db.execute(
@@ -105,16 +107,40 @@ async def cancel(
     )
 
 
-async def stop_outsiders(db: Connection, channel_id: str, members: Collection[str]) -> None:
+async def stop_outsiders(db: Connection, channel_id: str) -> None:
     """Stop the waiting turns of seats that have left a room: they may see no more of it."""
     rows = await db.fetch(
         f"""select turns.id from rooms join conversations c on c.room_id = rooms.id
             join turns on conversation_id = c.id
-            where rooms.chat_id = $1 and {_WAITING} and seat <> all($2) order by turns.id""",
-        *(channel_id, list(members)),
+            where rooms.chat_id = $1 and not is_member and {_WAITING} order by turns.id""",
+        channel_id,
     )
     for row in rows:
         await stop(db, row["id"], LEFT_ROOM)
+
+
+async def stop_unseated(db: Connection, seats: Collection[str]) -> None:
+    """Stop every turn of a seat that is no longer configured."""
+    rows = await db.fetch(
+        f"""select turns.id from turns join conversations c on c.id = conversation_id
+            where {IN_MAILBOX} and seat <> all($1) order by turns.id""",
+        list(seats),
+    )
+    for row in rows:
+        await stop(db, row["id"], UNSEATED)
+
+
+async def drop_if_void(db: Connection, conversation_id: int) -> None:
+    """A turn that was under way when its message or its seat went gets no further attempt."""
+    row = await db.fetchrow(
+        f"""select array_agg(post_id) filter (where deleted) as deleted, min(rooms.chat_id)
+            from turns join posts on posts.id = post_id join rooms on rooms.id = room_id
+            where conversation_id = $1 and {IN_MAILBOX}""",
+        conversation_id,
+    )
+    assert row
+    await cancel(db, row["deleted"] or [], DELETED)
+    await stop_outsiders(db, row["min"])
 
 
 async def close_answered(

@@ -73,7 +73,7 @@ class Jail:
     ) -> Command:
         home, workdir, *_ = writable
         for directory in (*writable, *readable):
-            directory.mkdir(mode=0o700, parents=True, exist_ok=True)
+            profile.make_usable(directory)
         profile.prepare(home, launch)
         argv = [str(program.executable), *launch.args]
         if self.bubblewrap:

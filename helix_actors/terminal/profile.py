@@ -57,9 +57,20 @@ def open_within(root: Path, name: PurePath) -> BinaryIO | None:
 
 def remove(path: Path) -> None:
     if path.is_dir() and not path.is_symlink():
+        make_usable(path)
+        for parent, directories, _ in os.walk(path):
+            for name in directories:
+                make_usable(Path(parent, name))
         shutil.rmtree(path)
     else:
         path.unlink(missing_ok=True)
+
+
+def make_usable(directory: Path) -> None:
+    """Make a directory, or give back the permissions that a seat has taken from it."""
+    if not directory.is_symlink():
+        directory.mkdir(mode=0o700, parents=True, exist_ok=True)
+        directory.chmod(0o700)
 
 
 def _vacate(profile: Path, name: str) -> Path:
@@ -69,6 +80,6 @@ def _vacate(profile: Path, name: str) -> Path:
         directory /= part
         if directory.is_symlink() or not directory.is_dir():
             remove(directory)
-    directory.mkdir(parents=True, exist_ok=True)
+        make_usable(directory)
     remove(profile / name)
     return profile / name

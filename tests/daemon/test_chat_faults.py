@@ -172,3 +172,30 @@ def test_a_mention_over_a_day_old_gets_one_notice_and_runs_on_retry(team):
     team.notice({**nothing, "channel": carol.direct("ada"), "by": carol}, "nothing")
     team.alice.post(direct, "@ada retry")
     team.answered_once_in_order([recent, *old])
+
+
+def test_an_attachment_that_cannot_be_fetched_holds_nothing_up(team):
+    team.server.fail_next("GET", "/files/.*", 500, times=10**6)
+    file = team.alice.upload(team.channel, "report.pdf", b"%PDF")
+    assert 'could not be fetched: "report.pdf"' in team.prompt(team.ask("@ada", files=[file]))
+    assert 'attached again ("report.pdf")' in team.prompt(team.ask("@bo"))
+
+
+def test_a_post_that_is_always_rejected_is_explained_and_passed(team):
+    team.server.fail_next("POST", "/posts", 502, times=10**6, bots_only=True, holding=b"DROP TABLE")
+    question, after = team.ask("@ada", Say("DROP TABLE")), team.ask("@ada")
+    team.answer(after)
+    (warning,) = team.responses(question)
+    assert "keeps rejecting my answer" in warning["message"]
+    assert "DROP TABLE" in team.helix.cli("trace", question["id"])
+
+
+def test_a_seat_that_is_invited_while_its_room_catches_up_is_asked(team):
+    room = team.room()
+    reading = team.server.hold_next("GET", f"/channels/{room.id}/posts", bots_only=True)
+    team.site.add(room, "ada")
+    reading.wait()
+    team.site.add(room, "bo")
+    question = team.ask("@bo", channel=room)
+    reading.release()
+    assert team.answer(question)["seat"] == "bo"

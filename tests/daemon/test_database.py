@@ -125,7 +125,7 @@ def test_a_full_disk_pauses_work_and_loses_nothing(tmp_path):
     disk.mkdir()
     subprocess.run(["mount", "-t", "tmpfs", "-o", "size=200m", "tmpfs", disk], check=True)
     try:
-        with open_team(tmp_path, SEATS) as team:
+        with open_team(tmp_path, SEATS, limits={"delivery_seconds": 8}) as team:
             running, hold = team.under_way("ada")
             with pytest.raises(OSError, match="No space"), (disk / "filler").open("wb") as filler:  # noqa: PT012
                 while True:

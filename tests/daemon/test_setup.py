@@ -87,6 +87,12 @@ def test_what_init_refuses(helix, standin):
         assert complaint in helix.refusal(*args)
 
 
+def test_init_leaves_somebody_elses_bot_alone(helix):
+    helix.site.bot("ada")
+    assert "a bot that Helix did not make" in helix.refusal(*helix.init_args(helix.site.channel()))
+    assert not helix.home.tokens_file.exists()
+
+
 def test_on_a_terminal_init_asks_for_what_is_missing(helix):
     helix.home.config_file.unlink()
     env = {**helix.env, "PATH": f"{INSTALLED}:{helix.env['PATH']}"}

@@ -9,6 +9,7 @@ from protocols.redaction import redact, secrets_in
         ("sk-12345, sk-12345", ["sk-12345"], "[redacted], [redacted]"),
         ("sk-12345-more", ["sk-12345", "sk-12345-more"], "[redacted]"),
         ("none of it", ["none", ""], "none of it"),
+        ("anything else", ["anything"], "anything else"),
         ("a.*b.*c.* abc", ["a.*b.*c.*"], "[redacted] abc"),
     ],
 )

@@ -43,7 +43,7 @@ class Admin:
 
     async def bot(self, seat: str, saved: Bot | None) -> Bot:
         """The seat's bot, with its saved token if that still works."""
-        user_id = await self._bot_user(seat)
+        user_id = await self._bot_user(seat, saved)
         if saved and saved.user_id == user_id and await self._works(saved.token):
             return saved
         made = await self._call("POST", f"/users/{user_id}/tokens", {"description": _DESCRIPTION})
@@ -54,13 +54,20 @@ class Admin:
         await self._call("POST", f"/teams/{team_id}/members", {"team_id": team_id, **member})
         await self._call("POST", f"/channels/{channel_id}/members", member)
 
-    async def _bot_user(self, seat: str) -> str:
+    async def _bot_user(self, seat: str, saved: Bot | None) -> str:
         found = await self._find(f"/users/username/{seat}")
         if found is None:
             return await self._create_bot(seat)
         user = wire.User.model_validate(found)
         if not user.is_bot:
             raise HelixError(f"a person is already called `{seat}`; give the seat another name")
+        if not (saved and saved.user_id == user.id):
+            bot = await self._call("GET", f"/bots/{user.id}", include_deleted="true")
+            if bot.get("description") != _DESCRIPTION:
+                raise HelixError(
+                    f"a bot that Helix did not make is called `{seat}`; give the seat another "
+                    f"name, or hand the bot over by setting its description to `{_DESCRIPTION}`"
+                )
         if user.delete_at:
             await self._call("POST", f"/bots/{user.id}/enable")
         return user.id
@@ -92,8 +99,8 @@ class Admin:
                 raise
             return None
 
-    async def _call(self, method: str, path: str, body: object = None) -> Any:
-        return await self._rest.call(self._token, method, path, body)
+    async def _call(self, method: str, path: str, body: object = None, **query: str) -> Any:
+        return await self._rest.call(self._token, method, path, body, **query)
 
 
 def _slug(name: str) -> str:

@@ -13,6 +13,7 @@ from helix_actors.chat.interface import (
     ChannelChanged,
     ChatEvent,
     ChatRefused,
+    Gap,
     History,
     Presence,
     TokenRejected,
@@ -152,6 +153,8 @@ class Mattermost:
                     frame.broadcast and frame.broadcast.channel_id
                 )
                 return ChannelChanged(channel_id) if channel_id else None
+            case "leave_team" if data.get("user_id") in self._seats:
+                return Gap()  # it has left every channel there, and no event says which
             case "user_updated" | "new_user":
                 self._users.pop(data.get("user", {}).get("id"), None)
                 self._names_expire = 0

@@ -51,6 +51,8 @@ create table conversations (
     id bigint generated always as identity primary key,
     room_id bigint not null references rooms,
     seat text not null,
+    -- Whether the seat was in the room when the room last looked.
+    is_member boolean not null default false,
     -- Names the directories on disk, which must not be mistaken for another database's.
     folder uuid not null default gen_random_uuid(),
     -- Rises when the provider's conversation is rebuilt, in a profile of its own.

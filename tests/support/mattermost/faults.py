@@ -46,7 +46,10 @@ class Logged:
 class Fault:
     """Applies to the next `times` matching requests; `hits` counts those it has met."""
 
-    def __init__(self, kind, method, path, *, times=1, bots_only=False, status=0, retry_after=1):
+    def __init__(
+        self, kind, method, path, *, times=1, bots_only=False, status=0, retry_after=1, holding=b""
+    ):
+        self._holding = holding
         self.kind = kind
         self.status = status
         self.retry_after = retry_after
@@ -59,7 +62,10 @@ class Fault:
         self._released = trio.Event()
         self._loop = trio.lowlevel.current_trio_token()
 
-    def claims(self, method, path, user):
+    def claims(self, request, user):
+        method, path = request.method, request.path
+        if self._holding not in request.body:
+            return False
         if self.hits >= self._times or self._method not in (method, "*"):
             return False
         if not self._path.fullmatch(path) or (self._bots_only and not (user or {}).get("is_bot")):

@@ -176,10 +176,12 @@ class StandIn:
         self._faults.append(fault := Fault(*args, **options))
         return fault
 
-    def fail_next(self, method, path, status, times=1, *, bots_only=False, retry_after=1):
-        """Answer with `status` and do nothing. Also refuses `GET /websocket` upgrades."""
-        options = {"times": times, "bots_only": bots_only, "retry_after": retry_after}
-        return self._arm("fail", method, path, status=status, **options)
+    def fail_next(self, method, path, status, times=1, **options):
+        """Answer with `status` and do nothing. Also refuses `GET /websocket` upgrades.
+
+        The options are `bots_only`, `retry_after`, and `holding`: bytes that the body must hold.
+        """
+        return self._arm("fail", method, path, status=status, times=times, **options)
 
     def lose_next_response(self, method="POST", path="/posts", times=1, *, bots_only=False):
         """Carry the request out, then drop the connection without answering."""

@@ -154,7 +154,7 @@ def application(state, hub, routes, faults, log):
             def answer():
                 return respond(call, request.path_params, *route)
 
-            fault = next((f for f in faults if f.claims(request.method, path, user)), None)
+            fault = next((f for f in faults if f.claims(entry, user)), None)
             wire = request.scope["state"]["wire"]
             response = await under(fault, call, wire, answer) if fault else answer()
             entry.status = response.status_code
@@ -168,7 +168,7 @@ def application(state, hub, routes, faults, log):
         entry = Logged("GET", "/websocket", query, user and user["username"], b"", 101)
         log.append(entry)
         failures = (fault for fault in faults if fault.kind == "fail")
-        if fault := next((f for f in failures if f.claims("GET", entry.path, user)), None):
+        if fault := next((f for f in failures if f.claims(entry, user)), None):
             entry.status = fault.status
             fault.reached.set()
             await socket.send_denial_response(injected(fault))
