@@ -43,7 +43,7 @@ def known_secrets(credentials: Credentials, config: Config) -> set[str]:
 
 
 def shareable_config(text: str, mask: Mask) -> str:
-    """Only comments are masked: a password such as `postgres` is also part of the settings."""
+    """Only comments are masked: a password may also be a name that the settings need."""
     document = tomlkit.parse(text)
     if url := document.get("database", {}).get("url"):
         bare = _IN_QUERY.sub("", _IN_LOGIN.sub(r"\1@", url)).rstrip("?&")

@@ -1,4 +1,4 @@
-"""Copying the whole schema out and in. The catalog says what there is, so no table is named."""
+"""Copying the whole schema out and in. The catalog says which tables there are."""
 
 from collections.abc import AsyncIterator, Callable
 from pathlib import Path
@@ -70,6 +70,8 @@ async def load(
             why = str(error).partition("\n")[0]
             raise HelixError(f"the backup's rows do not fit ({why}); use another backup") from None
         await schema.migrate(db)
+        # These may have been posted since, so the outbox must look before it sends.
+        await db.execute("update outbox set sends = 1 where sends = 0 and settled_at is null")
         before_commit()
 
 

@@ -20,7 +20,7 @@ from helix_actors.errors import HelixError
 from helix_actors.home import Home
 from helix_actors.store import access, embedded, schema
 from tests.support.helix import VENDORS, Helix
-from tests.support.model.script import Say
+from tests.support.model.script import Hold, Say
 from tests.support.programs import MADE_UP_KEY
 from tests.support.talk import open_team
 
@@ -160,6 +160,34 @@ def test_each_vendor_goes_on_in_a_new_home(saved, tmp_path):
             assert f"answer to {saved.after['tag']}" in request.prompt
         for earlier in (saved.before, saved.after):
             assert len(team.responses(earlier)) == len(team.requests(earlier)) == 3
+
+
+def test_what_was_under_way_and_then_answered_is_not_repeated(standin, fragile_site, tmp_path):
+    seats, archive = {"ada": {"account": "claude"}}, tmp_path / "backup"
+    with open_team(tmp_path / "old", seats, site=fragile_site) as team:
+        jam, hold = standin.hold_next(bots_only=True), Hold(Say("at last"))
+        sending, unsent = team.ask("@ada"), team.ask("@ada")
+        running, queued = team.ask("@ada", hold), team.ask("@ada")
+        assert hold.reached.wait(60)
+        team.helix.trace(queued)
+        team.helix.cli("backup", archive)
+        jam.release()
+        hold.released.set()
+        team.answer(queued)
+        team.helix.stop()
+        with Helix(tmp_path / "new", team.site, team.model, seats) as team.helix:
+            team.helix.cli("restore", archive)
+            team.helix.init(team.channel)
+            sends = standin.hold_next(bots_only=True)
+            team.helix.up()
+            team.helix.until(
+                lambda now: (
+                    sends.hits or now["chat"]["unsent"] == now["seats"]["ada"]["mailbox"] == 0
+                )
+            )
+            assert not sends.hits
+        for question in (sending, unsent, running, queued):
+            assert len(team.responses(question)) == len(team.requests(question)) == 1
 
 
 def test_the_archive_is_private_and_holds_no_credential(saved):
@@ -317,11 +345,11 @@ def test_nothing_is_written_out_of_place(saved, home, tmp_path, name, kind):
 @pytest.mark.parametrize(
     ("url", "bare"),
     [
-        ("postgresql://postgres:postgres@db:5/helix", "postgresql://postgres@db:5/helix"),
+        ("postgresql://me:helix-2024@db/helix-2024", "postgresql://me@db/helix-2024"),
         ("postgresql:///helix?password=p&user=me", "postgresql:///helix?user=me"),
         ("postgresql://me@db:5/helix?sslpassword=p", "postgresql://me@db:5/helix"),
     ],
 )
 def test_the_settings_lose_only_their_password(url, bare):
-    shared = shareable_config(f'[database]\nurl = "{url}" # postgres\n', Mask(["postgres"]))
-    assert shared == f'[database]\nurl = "{bare}" # ********\n'
+    shared = shareable_config(f'[database]\nurl = "{url}" # helix-2024\n', Mask(["helix-2024"]))
+    assert shared == f'[database]\nurl = "{bare}" # **********\n'
