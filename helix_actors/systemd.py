@@ -21,6 +21,8 @@ def reloading() -> None:
 
 
 def watchdog_seconds() -> float | None:
+    if os.environ.get("WATCHDOG_PID") not in (None, str(os.getpid())):
+        return None
     return int(os.environ.get("WATCHDOG_USEC", 0)) / 1e6 or None
 
 
