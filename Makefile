@@ -1,9 +1,10 @@
 PYTHON ?= python3
+SEED ?= 1
 BIN := .venv/bin
 TOOLS := .venv/installed
 PROGRAMS := tests/programs/node_modules/installed
 
-.PHONY: test check bench lock
+.PHONY: test check bench chaos lock
 
 test: $(TOOLS) $(PROGRAMS) bubblewrap
 	$(BIN)/pytest --numprocesses 3 --dist loadfile
@@ -16,6 +17,10 @@ check: $(TOOLS)
 
 bench: $(TOOLS) $(PROGRAMS) bubblewrap
 	$(BIN)/python -m bench.turn
+	$(BIN)/python -m bench.recovery
+
+chaos: $(TOOLS) $(PROGRAMS) bubblewrap
+	$(BIN)/python -m tests.chaos --seed $(SEED)
 
 # Needs uv. The file holds versions and hashes, and no addresses.
 lock:

@@ -34,15 +34,15 @@ def leave_the_network():
 
 
 @contextmanager
-def stage(seats=None):
+def stage(site=None):
     with ExitStack() as stack:
-        if not (server := real_server()):
+        if not (server := site or real_server()):
             started = json.loads(stack.enter_context(helper_process("tests.support.mattermost")))
             server = started["url"], started["admin_token"]
+        site = site or stack.enter_context(Site(*server))
         directory = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        site = stack.enter_context(Site(*server))
         stack.enter_context(redirect_stdout(StringIO()))  # the daemon's log
-        team = stack.enter_context(open_team(directory, seats, site=site, up=False))
+        team = stack.enter_context(open_team(directory, site=site, up=False))
         team.helix.up(module="helix_actors")
         yield team
 
@@ -56,4 +56,4 @@ def round_trip(team, socket, channel, text):
 
 
 def show(*cells):
-    print(f"{cells[0]:<16}" + "".join(f"{cell:>12}" for cell in cells[1:]), file=sys.__stdout__)
+    print(f"{cells[0]:<16}" + "".join(f"{cell:>14}" for cell in cells[1:]), file=sys.__stdout__)

@@ -59,7 +59,7 @@ class Pty(Actor):
             case AwaitInputBox() as request, Terminal() as terminal:
                 self.spawn(self._await_input_box, terminal, request)
             case Submit(text), Terminal() as terminal:
-                self.spawn(terminal.submit, text)
+                self.spawn(self._submit, terminal, text)
             case Borrow() as request, Terminal() as terminal:
                 request.reply(terminal)
             case _:
@@ -85,3 +85,8 @@ class Pty(Actor):
 
     async def _await_input_box(self, terminal: Terminal, request: AwaitInputBox) -> None:
         request.reply(await terminal.wait_for_input_box())
+
+    async def _submit(self, terminal: Terminal, text: str) -> None:
+        # The screen may be half drawn by now. Trouble on it is for the next `Look` to find.
+        if await terminal.wait_for_input_box() is None:
+            await terminal.submit(text)

@@ -28,6 +28,7 @@ _SETTINGS = (
     "max_connections=20",
     "shared_buffers=32MB",
     "dynamic_shared_memory_type=mmap",  # leaves nothing outside the directory after a kill
+    "restart_after_crash=off",  # that is the supervisor's job, and its own can miss a stop
     "lc_messages=C",
     "log_checkpoints=off",
     "log_min_error_statement=panic",  # a statement's arguments are people's text
@@ -106,7 +107,7 @@ def _programs(major: int) -> Path:
 
 
 def _start(argv: list[Path | str], lock: IO[str]) -> "subprocess.Popen[bytes]":
-    argv = ["setpriv", "--pdeathsig=INT", *argv]
+    argv = ["setpriv", "--pdeathsig=QUIT", *argv]
     if os.geteuid() == 0:  # PostgreSQL refuses root, but takes root under another number
         argv = ["unshare", "--map-user=1000", "--map-group=1000", *argv]
     # From this thread: the parent-death signal follows the thread, and trio's others retire.

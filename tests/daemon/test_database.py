@@ -1,6 +1,7 @@
 """PostgreSQL going away, filling up, or being wanted by two daemons."""
 
 import os
+import signal
 import subprocess
 import threading
 from contextlib import contextmanager
@@ -60,11 +61,16 @@ def rival(team, tmp_path):
         yield second
 
 
-def test_a_killed_embedded_server_is_restarted_and_nothing_is_lost(tmp_path):
+@pytest.mark.parametrize("victim", ["server", "backend"])
+def test_a_killed_embedded_server_is_restarted_and_nothing_is_lost(tmp_path, victim):
     with open_team(tmp_path, SEATS) as team:
         running, _ = team.under_way("ada")
         queued = team.ask("@ada")
-        team.helix.kill_postgres()
+        if victim == "server":
+            team.helix.kill_postgres()
+        else:
+            ((pid,),) = team.helix.sql("select pid from pg_locks where locktype = 'advisory'")
+            os.kill(pid, signal.SIGKILL)
         team.answered_once_in_order([running, queued, team.ask("@ada")])
         assert team.helix.trace(running)["turns"][0]["failures"] == 0
         assert team.helix.tree()["database"]["restarts"] >= 1
