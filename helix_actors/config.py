@@ -134,10 +134,13 @@ class Config(_Table):
     limits: Limits = Limits()
     http: HttpConfig = HttpConfig()
 
-    def all_about(self, seat: str) -> object:
+    def all_about(self, seat: str, account_in_use: str | None) -> object:
         """Everything that decides how a seat runs, to compare across a reload."""
         settings = self.seats.get(seat)
-        return settings and (settings, [self.accounts[name] for name in settings.account])
+        return settings and (
+            settings,
+            [self.accounts.get(name or "") for name in (*settings.account, account_in_use)],
+        )
 
     @model_validator(mode="after")
     def _check_accounts(self) -> Self:

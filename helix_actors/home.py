@@ -46,6 +46,14 @@ class Home:
             return Path(credentials) / path
         return self.settings / path.expanduser()
 
+    def is_claimed(self) -> bool:
+        """Whether a daemon runs. To ask the control socket would have systemd start one."""
+        try:
+            with self.claimed():
+                return False
+        except HelixError:
+            return True
+
     @contextmanager
     def claimed(self) -> Iterator[None]:
         """Be the only process that runs this home's database and seats."""

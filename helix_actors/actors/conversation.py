@@ -9,15 +9,16 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 import trio
-from attrs import define, frozen
+from attrs import frozen
 
 from helix_actors.actors import launcher
 from helix_actors.actors.courier import AccountReport, Courier
+from helix_actors.actors.legacy import Legacy, crash_in, explain
 from helix_actors.actors.messages import OUTBOX, ROOMS, CaughtUp, Flush, Mail, Open
 from helix_actors.actors.pair import TICK, Pair, Stuck
 from helix_actors.actors.pty import Running
 from helix_actors.bell import Bell
-from helix_actors.errors import HelixError, Outage
+from helix_actors.errors import HelixError
 from helix_actors.services import Services
 from helix_actors.store import conversations, turns
 from helix_actors.store.conversations import Turn
@@ -27,23 +28,10 @@ from protocols.notices import Notice
 from protocols.transcript import Answer, Progress, Trouble
 from protocols.turn import ACCOUNT_CAUSES
 from protocols.vendor import Activity
-from supervisors import ActorGone, Intensity, Policy, Request, Strategy, Supervisor, TooManyRestarts
+from supervisors import ActorGone, Intensity, Policy, Request, Strategy, Supervisor
 
-_REFUSALS_BEFORE_REBUILD = 2
-_FALSE_STARTS_ALLOWED = 4
 _REOFFER_SECONDS = 5
 _ROOM_RETRY_SECONDS = 0.05
-
-
-@define
-class Legacy:
-    """What one life of a conversation leaves for the next. The seat keeps it."""
-
-    turn_id: int | None = None
-    """The turn in hand, which is to blame for a crash. With none, a crash is a false start."""
-    false_starts: int = 0
-    refusals: int = 0
-    """The false starts in which the program exited of its own accord."""
 
 
 @frozen
@@ -108,37 +96,43 @@ class Conversation(Supervisor):
         }
 
     async def _live(self) -> None:
-        if await self._inherit():
+        turn = await self._db.run(conversations.next_turn, self._id)
+        if turn and await self._account_for_last_life(turn):
+            await self._wait_for_room(turn.message.channel_id)
+            await self._recover()
             while not self._retiring and await self._take_next_turn():
                 pass
         self.finish()
 
-    async def _inherit(self) -> bool:
-        """Settle what the last life left, and say whether this one can go on."""
-        legacy, crash = self._legacy, self._crash_to_account_for()
+    async def _account_for_last_life(self, next_turn: Turn) -> bool:
+        """Say whether this life can go on."""
+        legacy, seat, record = (
+            self._legacy,
+            next_turn.conversation.seat,
+            self._services.journal.record,
+        )
+        in_hand, legacy.turn_id = legacy.turn_id, None
+        crash = None if self._services.home.is_full() else crash_in(self.predecessor)
+        why = self._services.credentials.redact(explain(crash) if crash else str(self.predecessor))
+        if self.predecessor:
+            record("turn.restarted", seat, why, next_turn.id)
         if isinstance(crash, ProgramExited) and self._is_account_trouble(crash.trouble):
             return False
-        if crash and legacy.turn_id:
-            await self._db.run(turns.count_failure, legacy.turn_id, self._explain(crash))
+        if crash and in_hand:
+            await self._db.run(turns.count_failure, in_hand, why)
         elif crash:
-            legacy.false_starts += 1
-            legacy.refusals += isinstance(crash, ProgramExited) and crash.status >= 0
-        turn = await self._db.run(conversations.next_turn, self._id)
-        if crash and turn and legacy.false_starts >= _FALSE_STARTS_ALLOWED:
-            screen = crash.screen if isinstance(crash, ProgramExited) else ""
-            self._services.journal.record("seat.screen", turn.conversation.seat, screen, turn.id)
-            self.parent.tell(CannotStart(self._explain(crash), self._id))
-            return False
-        legacy.turn_id = None
-        if turn and self.predecessor:
-            detail = self._explain(crash) if crash else str(self.predecessor)
-            self._services.journal.record("turn.restarted", turn.conversation.seat, detail, turn.id)
-        if turn:
-            await self._wait_for_room(turn.message.channel_id)
-            legacy.turn_id = turn.id
+            legacy.note_false_start(crash)
+        if legacy.is_hopeless:
+            if isinstance(crash, ProgramExited):
+                record("seat.screen", seat, crash.screen, next_turn.id)
+            self.parent.tell(CannotStart(why, self._id))
+        return not legacy.is_hopeless
+
+    async def _recover(self) -> None:
+        if turn := await self._db.run(conversations.next_turn, self._id):
+            self._legacy.turn_id = turn.id
             await self._courier.recover(turn)
-            legacy.turn_id = None
-        return True
+            self._legacy.turn_id = None
 
     async def _wait_for_room(self, channel_id: str) -> None:
         """What it has missed may change the mailbox: an edit, a deletion, a removal."""
@@ -184,9 +178,10 @@ class Conversation(Supervisor):
     async def _open(self, turn: Turn) -> bool:
         conversation, legacy = turn.conversation, self._legacy
         self._room = conversation.channel.name
-        resume = legacy.refusals < _REFUSALS_BEFORE_REBUILD
         try:
-            start = launcher.prepare(self._services, conversation, self._account, resume=resume)
+            start = launcher.prepare(
+                self._services, conversation, self._account, resume=legacy.may_resume
+            )
         except HelixError as error:
             self.parent.tell(CannotStart(str(error)))
             return False
@@ -194,7 +189,7 @@ class Conversation(Supervisor):
         await pair.open()
         if not await self._reach_input_box(pair):
             return False
-        legacy.false_starts = legacy.refusals = 0
+        legacy.note_start()
         # Only now: had the program itself been at fault, the old conversation would be kept.
         if conversation.provider_id and not start.provider_id:
             await self._db.run(conversations.rebuild, self._id)
@@ -230,17 +225,6 @@ class Conversation(Supervisor):
         if found := trouble is not None and trouble.cause in ACCOUNT_CAUSES:
             self.parent.tell(AccountReport(self._account, trouble))
         return found
-
-    def _crash_to_account_for(self) -> BaseException | None:
-        error = self.predecessor.error if self.predecessor else None
-        if isinstance(error, TooManyRestarts):
-            error = error.__cause__
-        return None if isinstance(error, Outage) or self._services.home.is_full() else error
-
-    def _explain(self, crash: BaseException) -> str:
-        if isinstance(crash, HelixError):
-            return self._services.credentials.redact(str(crash))
-        return f"Helix itself failed ({type(crash).__name__}; see `helix events`)"
 
     async def _tell_room(self, notice: Notice) -> None:
         if notice not in self._told:

@@ -11,8 +11,9 @@ from functools import partial
 import trio
 from attrs import frozen
 
-from helix_actors.actors.conversation import CannotStart, Conversation, Legacy, Retire
+from helix_actors.actors.conversation import CannotStart, Conversation, Retire
 from helix_actors.actors.courier import AccountReport
+from helix_actors.actors.legacy import Legacy
 from helix_actors.actors.messages import OUTBOX, PATIENT, Drain, Flush, Mail, Reconfigured
 from helix_actors.errors import HelixError
 from helix_actors.services import Services

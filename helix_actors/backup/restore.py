@@ -66,5 +66,5 @@ def _install(home: Home, manifest: Manifest, staging: Path) -> None:
 async def _session(home: Home, config: DatabaseConfig) -> AsyncIterator[Session]:
     """Like a visit with no daemon, but for a home that is claimed already."""
     server = nullcontext() if config.url else embedded.run_postgres(home.postgres)
-    async with server, access.visiting(home, config, beside_daemon=True) as session:
+    async with server, access.visiting(home, config) as session:
         yield session

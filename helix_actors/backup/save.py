@@ -69,17 +69,8 @@ def _add_database(
 async def _snapshot(
     home: Home, config: Config, write: Callable[[str, bytes], None]
 ) -> dump.Contents:
-    async with access.visiting(home, config.database, beside_daemon=_is_claimed(home)) as session:
+    async with access.visiting(home, config.database) as session:
         return await session.run(dump.save, write)
-
-
-def _is_claimed(home: Home) -> bool:
-    """Asking the control socket would start a daemon that systemd activates by it."""
-    try:
-        with home.claimed():
-            return False
-    except HelixError:
-        return True
 
 
 def _add_conversations(

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option, Typer
+from typer import Argument, Exit, Option, Typer
 
 from helix_actors.cli import render
 from helix_actors.control.client import call
@@ -38,6 +38,23 @@ Turn = Annotated[int, Argument(help="The turn's number, from `helix turn list`."
 def _ask(action: str, show: Callable[[Any], str], as_json: bool, **arguments: object) -> None:
     result = call(Home.find(), action, **arguments)
     print(json.dumps(result, indent=2) if as_json else render.safe(show(result)))
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"helix {version('helix-actors')}")
+        raise Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, Option("--version", help="Show the version.", callback=_show_version, is_eager=True)
+    ] = False,
+) -> None:
+    pass
 
 
 @app.command()

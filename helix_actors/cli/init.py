@@ -55,7 +55,7 @@ def initialise(
     for name, account in config.accounts.items():
         if not (account.api_key_file or credentials.of_account(name, account)):
             print(f"Next: helix account login {name}")
-    if client.is_running(home):
+    if home.is_claimed():
         client.call(home, "reload")
     else:
         print("Next: helix up")
@@ -72,8 +72,7 @@ async def _join(home: Home, config: Config, team: str, channel_name: str, token:
             bots[seat] = await admin.bot(seat, bots.get(seat))
             credentials.save_bots(bots)  # a token is shown only once
             await admin.add(bots[seat], team_id, channel.id)
-    beside_daemon = client.is_running(home)
-    async with access.visiting(home, config.database, beside_daemon=beside_daemon) as session:
+    async with access.visiting(home, config.database) as session:
         await session.run(schema.migrate)
         await session.run(rooms.map_channel, channel.decode(), channel.last_post_at or 1)
     return channel.name

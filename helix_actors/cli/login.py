@@ -30,5 +30,5 @@ def log_in(home: Home, name: str) -> None:
     if status or not credentials.of_account(name, settings):
         raise HelixError(f"{vendor.title}'s login did not finish; run this command again")
     print(f"The account `{name}` is logged in.")
-    if client.is_running(home):
+    if home.is_claimed():
         client.call(home, "account.changed", account=name)

@@ -17,6 +17,8 @@ def status(now: Report) -> str:
     database, jail, chat = now["database"], now["confinement"], now["chat"]
     seats: dict[str, Report] = now["seats"]
     problems = {s["connection_problem"] for s in seats.values() if not s["connected"]}
+    for room, why in chat["failing_rooms"].items():
+        problems.add(why if why in problems else f"the room {room} cannot catch up: {why}")
     connected = sum(seat["connected"] for seat in seats.values())
     summary = [
         ("daemon", f"{'healthy' if now['healthy'] else 'needs attention'}, pid {now['pid']}"),

@@ -82,8 +82,11 @@ class Actions:
         if fixed or old.mattermost.url != new.mattermost.url:
             table = fixed[0] if fixed else "mattermost"
             raise HelixError(f"that change to [{table}] needs a restart; nothing was reloaded")
+        in_use = {name: seat["account"] for name, seat in (await self.status())["seats"].items()}
         changed = frozenset(
-            name for name in {*old.seats, *new.seats} if old.all_about(name) != new.all_about(name)
+            name
+            for name in {*old.seats, *new.seats}
+            if old.all_about(name, in_use.get(name)) != new.all_about(name, in_use.get(name))
         )
         services.config = new
         services.slots.resize(new.limits.terminals)

@@ -12,10 +12,6 @@ from protocols import control
 _PATIENCE_SECONDS = 90
 
 
-class NotRunning(HelixError):
-    pass
-
-
 @contextmanager
 def connected(home: Home) -> Iterator[socket.socket]:
     path = home.control_socket
@@ -25,7 +21,7 @@ def connected(home: Home) -> Iterator[socket.socket]:
             with short_path(path.parent) as directory:
                 connection.connect(str(directory / path.name))
         except (FileNotFoundError, ConnectionRefusedError):
-            raise NotRunning(
+            raise HelixError(
                 f"no daemon answers at {path}; start it with `helix up`, or set HELIX_HOME"
             ) from None
         except PermissionError:
@@ -49,11 +45,3 @@ def next_result(responses: BinaryIO) -> Any:
         return control.decode_result(line)
     except control.ControlError as error:
         raise HelixError(str(error)) from None
-
-
-def is_running(home: Home) -> bool:
-    try:
-        with connected(home):
-            return True
-    except NotRunning:
-        return False

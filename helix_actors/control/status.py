@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from typing import Any
 
-from helix_actors.actors.messages import CONNECTIONS, DATABASE, SEATS
+from helix_actors.actors.messages import CONNECTIONS, DATABASE, ROOMS, SEATS
 from helix_actors.errors import Outage
 from helix_actors.services import Services
 from helix_actors.store import outbox, reports
@@ -34,9 +34,17 @@ async def status(services: Services, tree: Node) -> dict[str, Any]:
         }
         for name in services.config.seats
     }
+    rooms = find(tree, ROOMS)
+    failing = {
+        room.name: _why(services, room)
+        for room in (rooms.children if rooms else ())
+        if room.state is State.RESTARTING
+    }
     disk_full = services.home.is_full()
     return {
-        "healthy": unsent is not None and not disk_full and all(map(_is_well, seats.values())),
+        "healthy": unsent is not None
+        and not (disk_full or failing)
+        and all(map(_is_well, seats.values())),
         "pid": os.getpid(),
         "disk_full": disk_full,
         "database": {
@@ -44,7 +52,7 @@ async def status(services: Services, tree: Node) -> dict[str, Any]:
             "connected": unsent is not None,
             "problem": None if unsent is not None else _why(services, database),
         },
-        "chat": {"url": services.config.mattermost.url, "unsent": unsent},
+        "chat": {"url": services.config.mattermost.url, "unsent": unsent, "failing_rooms": failing},
         "confinement": {"active": not services.jail.problem, "problem": services.jail.problem},
         "terminals": {"open": services.slots.taken, "limit": services.config.limits.terminals},
         "seats": seats,

@@ -36,12 +36,10 @@ async def holding(home: Home, address: Address) -> AsyncIterator[Session]:
 
 
 @asynccontextmanager
-async def visiting(
-    home: Home, config: DatabaseConfig, *, beside_daemon: bool
-) -> AsyncIterator[Session]:
+async def visiting(home: Home, config: DatabaseConfig) -> AsyncIterator[Session]:
     """A command's connection. With no daemon, it runs the embedded server for the while."""
     async with AsyncExitStack() as stack:
-        if not beside_daemon:
+        if not home.is_claimed():
             stack.enter_context(home.claimed())
             if not config.url:
                 await stack.enter_async_context(embedded.run_postgres(home.postgres))

@@ -112,7 +112,7 @@ def external(saved, home, external_url):
 
     async def fetch(query):
         config = DatabaseConfig(url=external_url)
-        async with access.visiting(home, config, beside_daemon=True) as session:
+        async with access.visiting(home, config) as session:
             return [tuple(row) for row in await session.run(lambda db: db.fetch(query))]
 
     home.state.mkdir()

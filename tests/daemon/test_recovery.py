@@ -2,12 +2,14 @@
 
 import json
 import os
+import re
 import signal
 
 import pytest
 
 from protocols.vendors import VENDORS
 from tests.support.helix import eventually
+from tests.support.model import claude
 from tests.support.model.script import Fail, Run, Say
 from tests.support.programs import MADE_UP_KEY
 from tests.support.talk import open_team
@@ -151,3 +153,29 @@ def test_with_no_account_left_the_mailbox_is_kept_and_the_room_told_once(team, o
     (helix.home.state / f"{team.vendor}.key").write_text(MADE_UP_KEY + "-renewed")
     team.answered_once_in_order([first, *rest])
     assert [len(team.responses(question)) for question in (first, *rest)] == [2, 1, 1]
+
+
+def test_an_error_that_a_program_would_retry_for_minutes_is_reported(team, opening):
+    team.helix.call("seat.start", seat="ada")
+    question = team.ask("@ada", lambda _: Fail("server"))
+    assert "API returned an error" in team.notice(question, "failed")
+    assert len(team.requests(question)) > 1
+
+
+def test_a_subscription_goes_on_at_its_reset_time(tmp_path, monkeypatch):
+    monkeypatch.setattr(claude, "PLAN_RESETS_IN", 6)
+    with open_team(tmp_path, {"ada": {"account": "claude"}}, up=False) as team:
+        team.helix.add_account("claude", "claude", key=None)
+        login = {
+            "accessToken": "made-up-0",
+            "scopes": ["user:inference"],
+            "subscriptionType": "max",
+        }
+        path = team.helix.home.account("claude") / ".claude/.credentials.json"
+        path.parent.mkdir(parents=True)
+        path.write_text(json.dumps({"claudeAiOauth": login}))
+        team.helix.up()
+        question = team.ask("@ada", Fail("quota"))
+        assert re.search(r"when the limit lifts, at \d{4}-", team.notice(question, "limit"))
+        assert team.answer(question)["create_at"] - question["create_at"] >= 5000
+        assert len(team.requests(question)) == 2
