@@ -66,13 +66,6 @@ class Credentials:
         self._known |= found
         return frozenset(found)
 
-    def refresh(self, name: str, config: AccountConfig) -> frozenset[str]:
-        """Like `of_account`, but a key file that has gone is for the next start to report."""
-        try:
-            return self.of_account(name, config)
-        except HelixError:
-            return frozenset()
-
     def learn_all(self, config: Config) -> None:
         """Read every credential, which also shows that each can be read."""
         self.bots()

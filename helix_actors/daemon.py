@@ -101,7 +101,8 @@ async def _serve(services: Services, tree: Tree, signals: AsyncIterator[int]) ->
         systemd.notify("STOPPING=1")
         services.journal.record("daemon.stopping", "root", "waiting for running turns")
         nursery.start_soon(_drain, services, tree, nursery.cancel_scope)
-        await anext(signals)  # a second signal will not wait
+        while await anext(signals) == signal.SIGHUP:  # any other will not wait
+            pass
         nursery.cancel_scope.cancel()
 
 

@@ -1,10 +1,13 @@
 """The edges that the actors share."""
 
+from contextlib import suppress
+
 from attrs import define
 
 from helix_actors.chat.interface import Chat
 from helix_actors.config import Config
 from helix_actors.credentials import Credentials
+from helix_actors.errors import HelixError
 from helix_actors.home import Home
 from helix_actors.journal import Journal
 from helix_actors.store.database import Database
@@ -23,3 +26,9 @@ class Services:
     chat: Chat
     jail: Jail
     slots: Slots
+
+    def credentials_now(self, account: str) -> frozenset[str]:
+        """An account's secrets. A key file that has gone is for the next start to report."""
+        with suppress(HelixError, KeyError):
+            return self.credentials.of_account(account, self.config.accounts[account])
+        return frozenset()

@@ -3,6 +3,7 @@
 A notice's topic is part of its outbox key, so it is said once for a message, whatever restarts.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 
@@ -12,10 +13,9 @@ from protocols.chat import Post
 from protocols.transcript import Cause, Trouble
 
 REPLY = "reply"
-FAILED = "failed"
 UNDELIVERABLE = (
     "The chat server keeps rejecting my answer, though it takes this. "
-    "If the answer does not follow, an operator can read it with `helix trace`."
+    "I will try again now and then, and an operator can read it with `helix trace`."
 )
 _KEPT = "Your message is kept, and I will answer it"
 
@@ -26,18 +26,21 @@ class Notice:
     text: str
 
 
-def already_settled(posts: Iterable[Post], *topics: str) -> set[tuple[str, str]]:
-    """The (post, seat) pairs that these posts answer, though the database may not know it.
+def endings_in(posts: Iterable[Post]) -> dict[tuple[str, str], set[str]]:
+    """By post and seat, the topics of those responses that ended a turn.
 
-    An outbox key reads `post:seat:topic:part`.
+    An outbox key reads `post:seat:topic:part`, so the chat knows them if the database does not.
     """
-    keys = (post.key.split(":") for post in posts if post.key)
-    return {(k[0], k[1]) for k in keys if len(k) == 4 and k[2].startswith(topics)}
+    endings = defaultdict(set)
+    for key in (post.key.split(":") for post in posts if post.key):
+        if len(key) == 4 and key[2].startswith((REPLY, "failed-", "stopped-")):
+            endings[key[0], key[1]].add(key[2])
+    return dict(endings)
 
 
 def failed(seat: str, reason: str, retries: int) -> Notice:
     return Notice(
-        f"{FAILED}-{retries}",
+        f"failed-{retries}",
         f"I could not answer this: {reason}. Write `@{seat} retry` to have me try again.",
     )
 

@@ -66,7 +66,9 @@ class Conversation(Supervisor):
 
     def start(self) -> None:
         super().start()
-        self._courier = Courier(self._services, self.parent, self.root / OUTBOX, self._account)
+        self._courier = Courier(
+            self._services, self.parent, self.root / OUTBOX, self._account, self._legacy
+        )
         self.spawn(self._live)
 
     def receive(self, message: object) -> None:
@@ -161,6 +163,8 @@ class Conversation(Supervisor):
             return True
         if pair is None:
             return await self._open(turn)
+        if pair.start.has_key and self._key_was_replaced():
+            return False
         asked_at = trio.current_time()
         if not await self._reach_input_box(pair):
             return False
@@ -178,6 +182,7 @@ class Conversation(Supervisor):
     async def _open(self, turn: Turn) -> bool:
         conversation, legacy = turn.conversation, self._legacy
         self._room = conversation.channel.name
+        legacy.credentials = self._services.credentials_now(self._account)
         try:
             start = launcher.prepare(
                 self._services, conversation, self._account, resume=legacy.may_resume
@@ -221,9 +226,13 @@ class Conversation(Supervisor):
             self.finish()
         return free
 
+    def _key_was_replaced(self) -> bool:
+        now = self._services.credentials_now(self._account)
+        return bool(now) and now != self._legacy.credentials
+
     def _is_account_trouble(self, trouble: Trouble | None) -> bool:
         if found := trouble is not None and trouble.cause in ACCOUNT_CAUSES:
-            self.parent.tell(AccountReport(self._account, trouble))
+            self.parent.tell(AccountReport(self._account, trouble, self._legacy.credentials))
         return found
 
     async def _tell_room(self, notice: Notice) -> None:

@@ -13,6 +13,7 @@ from attrs import evolve, frozen
 
 from helix_actors.actors.briefing import write_prompt
 from helix_actors.actors.launcher import folder_of
+from helix_actors.actors.legacy import Legacy
 from helix_actors.actors.messages import Flush
 from helix_actors.actors.pair import Pair
 from helix_actors.services import Services
@@ -44,6 +45,8 @@ class AccountReport:
 
     account: str
     trouble: Trouble | None
+    credentials: frozenset[str] | None = None
+    """Those that met the trouble, if that is known."""
 
 
 @frozen
@@ -52,6 +55,7 @@ class Courier:
     _seat: Ref
     _outbox: Ref
     _account: str
+    _legacy: Legacy
 
     async def carry(self, pair: Pair, turn: Turn, unseen: Unseen) -> Answer | Trouble | None:
         """Make one attempt, at the input box, unless the turn has changed since it was read."""
@@ -111,7 +115,7 @@ class Courier:
             case Reply():
                 self._seat.tell(AccountReport(account, None))
             case TryAgain(account_trouble=Trouble() as trouble):
-                self._seat.tell(AccountReport(account, trouble))
+                self._seat.tell(AccountReport(account, trouble, self._legacy.credentials))
 
     async def _commit(
         self, turn: Turn, progress: Progress, verdict: Verdict, proven_at: datetime | None
@@ -133,7 +137,7 @@ class Courier:
         credentials = self._services.credentials
         for name, settings in self._services.config.accounts.items():
             if not settings.api_key_file:  # a key is known from the start, but a login changes
-                credentials.refresh(name, settings)
+                self._services.credentials_now(name)
         match progress.outcome:
             case Answer(text):
                 return evolve(progress, outcome=Answer(credentials.redact(text)))

@@ -25,7 +25,7 @@ class Intake:
         self._services = services
         self._reader = reader
         # After a restore from a backup, the chat holds answers that the database has forgotten.
-        self._settled = notices.already_settled(history, notices.REPLY, notices.FAILED)
+        self.endings = notices.endings_in(history)
 
     async def arrivals(self, batch: Sequence[Post], *, live: bool) -> AsyncIterator[list[Arrival]]:
         """Runs of arrivals. Each must be committed before the next is asked for."""
@@ -42,16 +42,20 @@ class Intake:
             if run and command_in(post.text):  # it acts on what came before it
                 yield run
                 run = []
-            post = evolve(post, text=self._services.credentials.redact(storable(post.text)))
+            files = tuple(evolve(file, name=self._clean(file.name)) for file in post.files)
+            post = evolve(post, text=self._clean(post.text), files=files)
             run.append(await self._arrival(post, before, live))
             stored[post.id] = Stored(post.text, post.edited_at, post.deleted)
         if run:
             yield run
 
+    def _clean(self, text: str) -> str:
+        return self._services.credentials.redact(storable(text))
+
     async def _arrival(self, post: Post, before: Stored | None, live: bool) -> Arrival:
         if post.author.kind is not AuthorKind.HUMAN:
             return Arrival(post=post, routing=f"nobody: only people ask, not {post.author.kind}")
-        if before:
+        if before and not command_in(before.text):  # which asked nobody
             return await self._edit(post, before, live)
         if post.created_at <= (self.room.history_ms or 0):
             return Arrival(post=post, routing="nobody: it was imported as history")
@@ -66,19 +70,23 @@ class Intake:
         return evolve(self._ask(post, added_by_edit(was, now), live), withdrawn=withdrawn)
 
     def _ask(self, post: Post, where: Route, live: bool) -> Arrival:
-        asks = {
-            seat: why for seat, why in where.asks.items() if (post.id, seat) not in self._settled
-        }
+        ended = {seat: self.endings.get((post.id, seat), ()) for seat in where.asks}
+        asks = {seat: why for seat, why in where.asks.items() if notices.REPLY not in ended[seat]}
         age_hours = (time.time() - max(post.created_at, post.edited_at) / 1000) / 3600
         overdue = not live and age_hours > self._services.config.limits.overdue_hours
-        said = [(seat, notices.overdue(seat)) for seat in asks if overdue]
+        held = {
+            s: turns.ENDED_BEFORE if ended[s] else turns.OVERDUE
+            for s in asks
+            if ended[s] or overdue
+        }
+        said = [(seat, notices.overdue(seat)) for seat in held if not ended[seat]]
         if where.absent:
             said.append((next(iter(where.asks), self._reader), notices.absent(where.absent)))
         return Arrival(
             post=post,
             routing=str(where),
             asks={self.room.conversations[seat]: why for seat, why in asks.items()},
-            overdue=overdue,
+            held={self.room.conversations[seat]: reason for seat, reason in held.items()},
             notices=said,
         )
 

@@ -25,6 +25,7 @@ class Start:
     provider_id: str | None
     """The provider's conversation that is resumed, if one is."""
     tools: Tools
+    has_key: bool
 
 
 def folder_of(services: Services, conversation: Conversation) -> Folder:
@@ -55,4 +56,5 @@ def prepare(services: Services, conversation: Conversation, account: str, *, res
         tools=seat.tools if services.jail.bubblewrap else Tools.NONE,
     )
     command = services.jail.command(program, session, vendor.launch(session))
-    return Start(vendor, program, command, profile, provider_id, session.tools)
+    has_key = session.account.api_key is not None
+    return Start(vendor, program, command, profile, provider_id, session.tools, has_key)

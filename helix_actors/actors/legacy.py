@@ -16,6 +16,8 @@ class Legacy:
 
     turn_id: int | None = None
     """The turn in hand, which is to blame for a crash. With none, a crash is a false start."""
+    credentials: frozenset[str] | None = None
+    """The account's secrets when the program was last started."""
     _false_starts: int = 0
     _refusals: int = 0
     """The false starts in which the program exited of its own accord."""

@@ -1,14 +1,13 @@
 """Sends what is owed to the chat: each post once, and each lane in order and on its own."""
 
 import logging
-import math
 import random
 from collections import deque
 from collections.abc import Mapping
 from contextlib import suppress
 
 import trio
-from attrs import frozen
+from attrs import define, frozen
 
 from helix_actors.actors.messages import PATIENT, Flush, Sighted
 from helix_actors.chat.interface import ChatRefused, ChatUnavailable, TokenRejected
@@ -30,6 +29,16 @@ class _Owed:
 @frozen
 class _Emptied:
     lane: Lane
+
+
+@define
+class _Streak:
+    """The failed tries at one post."""
+
+    failures: int = 0
+    sends: int = 0
+    """Those, since the last sign of an outage, in which the send itself failed."""
+    warned: bool = False
 
 
 class Outbox(Actor):
@@ -71,44 +80,51 @@ class Outbox(Actor):
         self._sending[lane] = lane in self._sending
 
     async def _find_lanes(self) -> _Owed:
-        return _Owed(list(await self._db.run(outbox.lanes)))
+        return _Owed(await self._db.run(outbox.lanes))
 
     async def _empty(self, lane: Lane, claimed: Parcel | None) -> _Emptied:
-        failures, warned_at = 0, math.inf
+        streak = _Streak()
         while parcel := claimed or await self._db.run(outbox.claim, lane):
             claimed = None
             self._taken.append(parcel.key)
             try:
-                await self._deliver(lane, parcel)
+                await self._deliver(lane, parcel, streak)
             except ChatUnavailable as error:
-                failures += 1
-                if failures == 1:
-                    await self._report_delay(lane, parcel, error)
-                if failures < warned_at and failures % _TRIES == 0:
-                    warned_at = failures if await self._warn(lane, parcel) else math.inf
-                if failures < warned_at + _TRIES:
-                    await trio.sleep(PATIENT.backoff.delay(failures, random.random()))
+                if await self._should_wait(lane, parcel, streak, error):
+                    await trio.sleep(PATIENT.backoff.delay(streak.failures, random.random()))
                     continue
-                await self._abandon(lane, parcel, error)
-            failures, warned_at = 0, math.inf
+                await self._set_aside(lane, parcel, error)
+            streak = _Streak()
         self.proven()
         return _Emptied(lane)
 
-    async def _deliver(self, lane: Lane, parcel: Parcel) -> None:
+    async def _deliver(self, lane: Lane, parcel: Parcel, streak: _Streak) -> None:
+        seat, channel, post_id = lane.seat, lane.channel, None
+        sends, streak.sends = streak.sends, 0  # a look-up that fails shows an outage
         try:
-            post_id = await self._look_up(lane, parcel) if parcel.sends > 1 else None
-            post_id = post_id or await self._chat.send(
-                lane.seat, lane.channel, parcel.thread, parcel.text, parcel.key
-            )
+            if parcel.sends > 1:
+                post_id = await self._chat.find(seat, channel, parcel.key, parcel.after_ms)
+            streak.sends = sends + 1
+            if post_id is None:
+                post_id = await self._chat.send(
+                    seat, channel, parcel.thread, parcel.text, parcel.key
+                )
         except ChatRefused as refusal:
             await self._find_another_place(lane, parcel, refusal)
         else:
-            await self._record(lane.seat, parcel.key, post_id)
+            await self._record(seat, parcel.key, post_id)
 
-    async def _look_up(self, lane: Lane, parcel: Parcel) -> str | None:
-        """Find the post that an earlier send may have made. A deleted one counts."""
-        history = await self._chat.history(lane.seat, lane.channel, parcel.after_ms)
-        return next((post.id for post in history.posts if post.key == parcel.key), None)
+    async def _should_wait(
+        self, lane: Lane, parcel: Parcel, streak: _Streak, error: ChatUnavailable
+    ) -> bool:
+        """Wait out an outage, but not a post that the server alone of all others will not take."""
+        streak.failures += 1
+        if streak.failures == 1:
+            await self._report_delay(lane, parcel, error)
+        if streak.sends and (streak.warned or parcel.was_set_aside):
+            return False
+        streak.warned = streak.sends >= _TRIES and await self._warn(lane, parcel)
+        return True
 
     async def _find_another_place(self, lane: Lane, parcel: Parcel, refusal: ChatRefused) -> None:
         """Out of a thread that is gone, then to the asker directly, and only then nowhere."""
@@ -123,11 +139,11 @@ class Outbox(Actor):
                 await self._db.run(outbox.reroute, parcel.key, direct, notices.rerouted(owed.room))
                 self.ref.tell(Flush(Lane(direct, lane.seat)))
                 return
-        await self._abandon(lane, parcel, refusal)
+        await self._set_aside(lane, parcel, refusal)
 
-    async def _abandon(self, lane: Lane, parcel: Parcel, why: Exception) -> None:
-        await self._db.run(outbox.abandon, parcel.key, str(why))
-        self._journal.record("outbox.abandoned", lane.seat, parcel.key, level=logging.ERROR)
+    async def _set_aside(self, lane: Lane, parcel: Parcel, why: Exception) -> None:
+        await self._db.run(outbox.set_aside, parcel.key, str(why))
+        self._journal.record("outbox.set_aside", lane.seat, parcel.key, level=logging.ERROR)
 
     async def _warn(self, lane: Lane, parcel: Parcel) -> bool:
         """If other words get through, the trouble is this post, as with a firewall's filter."""

@@ -1,5 +1,6 @@
-"""Finds what no live event points to: rooms opened meanwhile, and turns whose seat has gone."""
+"""Finds what no live event points to: rooms opened meanwhile, and work left over."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import NoReturn
 
@@ -9,7 +10,7 @@ from helix_actors.actors.messages import OUTBOX, ROOMS, CatchUp, Flush, Open, Sw
 from helix_actors.bell import Bell
 from helix_actors.chat.interface import TokenRejected
 from helix_actors.services import Services
-from helix_actors.store import turns
+from helix_actors.store import outbox, retention, rooms, turns
 from supervisors import Actor
 
 _RESCAN_SECONDS = 15 * 60
@@ -31,16 +32,28 @@ class Reconciler(Actor):
             super().receive(message)
 
     async def _run(self) -> NoReturn:
-        rooms = self.root / ROOMS
         while True:
-            await self._services.db.run(turns.stop_unseated, self._services.config.seats)
-            (self.root / OUTBOX).tell(Flush())
-            for seat in self._services.config.seats:
-                with suppress(TokenRejected):  # its connection reports that, and sweeps when cured
-                    for channel_id in await self._services.chat.channels(seat):
-                        rooms.tell(Open(channel_id))
+            await self._tidy()
+            await self._find_rooms()
             self.proven()
             with trio.move_on_after(_RESCAN_SECONDS) as quiet:
                 await self._bell.wait()
             if quiet.cancelled_caught:  # the server promises no event, so look now and then
-                rooms.tell(CatchUp())
+                (self.root / ROOMS).tell(CatchUp())
+
+    async def _tidy(self) -> None:
+        db = self._services.db
+        await db.run(turns.stop_unseated, self._services.config.seats)
+        await db.run(outbox.revive)
+        await db.run(retention.prune)
+        (self.root / OUTBOX).tell(Flush())
+
+    async def _find_rooms(self) -> None:
+        def open_all(channel_ids: Iterable[str]) -> None:
+            for channel_id in channel_ids:
+                (self.root / ROOMS).tell(Open(channel_id))
+
+        open_all(await self._services.db.run(rooms.attended))
+        for seat in self._services.config.seats:
+            with suppress(TokenRejected):  # its connection reports that, and sweeps when cured
+                open_all(await self._services.chat.channels(seat))

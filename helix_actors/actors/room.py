@@ -5,7 +5,6 @@ committed in the order in which they were written.
 """
 
 from collections.abc import Mapping, Sequence
-from functools import partial
 from typing import NoReturn
 
 from attrs import evolve
@@ -13,11 +12,10 @@ from attrs import evolve
 from helix_actors.actors.intake import Intake
 from helix_actors.actors.messages import OUTBOX, SEATS, CatchUp, CaughtUp, Flush, Mail, Sighted
 from helix_actors.bell import Bell
-from helix_actors.chat.interface import History, Presence
+from helix_actors.chat.interface import ChatRefused, History, Presence
 from helix_actors.services import Services
 from helix_actors.store import posts, rooms, turns
 from protocols.chat import Post
-from protocols.notices import REPLY, already_settled
 from protocols.routing import end_of_history
 from supervisors import Actor
 
@@ -46,6 +44,8 @@ class Room(Actor):
             case Post() if len(self._backlog) < _BACKLOG_LIMIT:
                 if self._is_news(message):
                     self._backlog.append(message)
+            case CatchUp(str(seat)) if self._intake and seat not in self._intake.room.conversations:
+                pass  # its members' connections have missed nothing
             case Post() | CatchUp():  # past the limit, the server's history is the queue
                 self._behind = True
             case CaughtUp():
@@ -85,14 +85,9 @@ class Room(Actor):
                 await self._bell.wait()
 
     async def _catch_up(self) -> None:
-        chat, db, self._intake = self._services.chat, self._services.db, None
-        look = partial(chat.presence, self._channel_id, self._services.config.seats)
-        if presence := await look():
-            watermark = await db.run(rooms.watermark, self._channel_id)
-            history = await chat.history(presence.reader, self._channel_id, watermark)
-            # Again: a seat may have been invited, and mentioned, while that was read.
-            presence = await look() if history.posts else presence
-        if presence:
+        db, self._intake = self._services.db, None
+        if found := await self._read():
+            presence, history = found
             await self._take_history(presence, history)
             for seat in presence.members:  # an earlier life may have died before its hints
                 (self.root / SEATS / seat).tell(Mail())
@@ -100,6 +95,22 @@ class Room(Actor):
             await db.run(rooms.seat, self._channel_id, (), 0)
         await db.run(turns.stop_outsiders, self._channel_id)
         (self.root / OUTBOX).tell(Flush())
+
+    async def _read(self) -> tuple[Presence, History] | None:
+        """Nothing, if no seat is in the channel or can read it."""
+        chat, seats = self._services.chat, self._services.config.seats
+        if (presence := await chat.presence(self._channel_id, seats)) is None:
+            return None
+        watermark = await self._services.db.run(rooms.watermark, self._channel_id)
+        try:
+            history = await chat.history(presence.reader, self._channel_id, watermark)
+        except ChatRefused:
+            if await chat.presence(self._channel_id, seats) not in (presence, None):
+                raise  # the reader has just left, and another seat can take over
+            return None
+        if history.posts:  # a seat may have been invited, and mentioned, while those were read
+            presence = await chat.presence(self._channel_id, seats)
+        return (presence, history) if presence else None
 
     async def _take_history(self, presence: Presence, history: History) -> None:
         db = self._services.db
@@ -112,11 +123,10 @@ class Room(Actor):
         self._intake = Intake(self._services, room, presence.reader, history.posts)
         if history.whole:
             await db.run(posts.keep_only, room.id, [post.id for post in history.posts])
-        if answered := already_settled(history.posts, REPLY):
-            await db.run(turns.close_answered, room.id, answered)
+        await db.run(turns.close_ended, room.id, self._intake.endings)
         await self._capture(history.posts, live=False)
-        if history.posts:
-            await db.run(rooms.advance, room.id, history.posts[-1].created_at)
+        await db.run(turns.close_ended, room.id, self._intake.endings)  # and an old `retry`'s too
+        await db.run(rooms.advance, room.id, history.through_ms)
 
     async def _capture(self, batch: Sequence[Post], *, live: bool) -> None:
         if (intake := self._intake) is None:

@@ -100,8 +100,9 @@ class Seat(Supervisor):
             case AccountReport(account, None):
                 if account in self._resting and self._resting[account].until <= time.time():
                     del self._resting[account]
-            case AccountReport(account, Trouble() as trouble):
-                self._rest(account, trouble)
+            case AccountReport(account, Trouble() as trouble, credentials):
+                if credentials == self._services.credentials_now(account):  # or try the new ones
+                    self._rest(account, trouble)
             case _Rested():
                 self._choose_account()
             case CannotStart(reason, conversation_id):
@@ -238,10 +239,7 @@ class Seat(Supervisor):
 
     async def _outwait(self, account: str, rest: Rest) -> _Rested:
         """Wait until the rest is over, or the account has a new login or key."""
-        settings = self._services.config.accounts.get(account)
-        if settings is None:
-            return _Rested()
-        credentials = partial(self._services.credentials.refresh, account, settings)
+        credentials = partial(self._services.credentials_now, account)
         refused = credentials()
         while (left := rest.until - time.time()) > 0 and self._resting.get(account) is rest:
             await trio.sleep(min(left, _LOGIN_CHECK_SECONDS))

@@ -57,6 +57,8 @@ class History:
     """Oldest first, each in its present version."""
     whole: bool
     """These are all of the channel's posts, so any other has been deleted."""
+    through_ms: int
+    """The server's time, up to which nothing is missing."""
 
 
 class Chat(Protocol):
@@ -85,6 +87,9 @@ class Chat(Protocol):
         self, seat: str, channel_id: str, thread: str | None, text: str, key: str
     ) -> str:
         """Post, and return the post's id. Read back, the post carries the key."""
+
+    async def find(self, seat: str, channel_id: str, key: str, after_ms: int) -> str | None:
+        """The post that the seat sent under this key since that time. A deleted one counts."""
 
     async def delete(self, seat: str, post_id: str) -> None: ...
 

@@ -24,7 +24,7 @@ def status(now: Report) -> str:
         ("daemon", f"{'healthy' if now['healthy'] else 'needs attention'}, pid {now['pid']}"),
         ("chat", f"{chat['url']}, {connected} of {len(seats)} seats connected"),
         *(("", problem) for problem in sorted(problems)),
-        ("outbox", f"{_cell(chat['unsent'])} unsent"),
+        ("outbox", f"{_cell(chat['unsent'])} unsent, {_cell(chat['set_aside'])} set aside"),
         ("database", database["problem"] or ("embedded" if database["embedded"] else "external")),
         (
             "confinement",

@@ -57,7 +57,7 @@ class Actions:
             raise HelixError(f"{error}; see `helix status`, and try again") from None
 
     async def status(self) -> dict[str, Any]:
-        return await status(self._services, await self._root.snapshot())
+        return await status(self._services, self._root)
 
     async def tree(self) -> dict[str, Any]:
         return attrs.asdict(await self._root.snapshot())

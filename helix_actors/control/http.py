@@ -58,7 +58,7 @@ class HttpListener(Actor):
             await trio.sleep(_RETRY_SECONDS)
 
     async def _status(self) -> dict[str, Any]:
-        return await status(self._services, await self.root.snapshot())
+        return await status(self._services, self.root)
 
     async def _health(self, _: Request) -> Response:
         healthy = (await self._status())["healthy"]

@@ -4,11 +4,15 @@ import os
 from contextlib import suppress
 from typing import Any
 
+import trio
+
 from helix_actors.actors.messages import CONNECTIONS, DATABASE, ROOMS, SEATS
 from helix_actors.errors import Outage
 from helix_actors.services import Services
-from helix_actors.store import outbox, reports
-from supervisors import Node, State
+from helix_actors.store import reports
+from supervisors import Node, Ref, State
+
+_DATABASE_SECONDS = 2
 
 
 def find(node: Node | None, path: str) -> Node | None:
@@ -19,19 +23,15 @@ def find(node: Node | None, path: str) -> Node | None:
     return node
 
 
-async def status(services: Services, tree: Node) -> dict[str, Any]:
+async def status(services: Services, root: Ref) -> dict[str, Any]:
+    backlog: dict[str, Any] = {}
+    with suppress(Outage), trio.move_on_after(_DATABASE_SECONDS):
+        backlog = await services.db.run(reports.backlog, _DATABASE_SECONDS)
+    tree, unsent = await root.snapshot(), backlog.get("unsent")
     database = find(tree, DATABASE)
-    depths: dict[str, int] | None = None
-    unsent = None
-    if database and database.state is State.RUNNING:
-        with suppress(Outage):
-            depths = await services.db.run(reports.mailbox_depths)
-            unsent = sum((await services.db.run(outbox.lanes)).values())
     seats = {
-        name: {
-            **_seat(services, tree, name),
-            "mailbox": None if depths is None else depths.get(name, 0),
-        }
+        name: _seat(services, tree, name)
+        | {"mailbox": backlog["mailboxes"].get(name, 0) if backlog else None}
         for name in services.config.seats
     }
     rooms = find(tree, ROOMS)
@@ -52,7 +52,12 @@ async def status(services: Services, tree: Node) -> dict[str, Any]:
             "connected": unsent is not None,
             "problem": None if unsent is not None else _why(services, database),
         },
-        "chat": {"url": services.config.mattermost.url, "unsent": unsent, "failing_rooms": failing},
+        "chat": {
+            "url": services.config.mattermost.url,
+            "unsent": unsent,
+            "set_aside": backlog.get("set_aside"),
+            "failing_rooms": failing,
+        },
         "confinement": {"active": not services.jail.problem, "problem": services.jail.problem},
         "terminals": {"open": services.slots.taken, "limit": services.config.limits.terminals},
         "seats": seats,
@@ -88,5 +93,5 @@ def _is_well(seat: dict[str, Any]) -> bool:
 
 def _why(services: Services, node: Node | None) -> str:
     if node is None or node.last_exit is None:
-        return "starting"
+        return "no answer yet"
     return services.credentials.redact(node.last_exit.split(": ", 1)[-1])

@@ -9,6 +9,9 @@ from protocols.chat import Channel, Post, RoomKind
 from protocols.prompt import WINDOW_POSTS
 from protocols.turn import Approach, State
 
+_EXAMINED = 2000
+"""How many of the newest posts are candidates for a prompt. Older ones are only counted."""
+
 
 @frozen
 class Conversation:
@@ -94,9 +97,11 @@ async def unseen(db: Connection, turn: Turn) -> Unseen:
     """A message that waits in this mailbox is not background: it will have its own turn."""
     rows = await db.fetch(
         f"""with c as (select * from conversations where id = $1),
-            candidate as (
-                select id from posts where room_id = (select room_id from c)
-                and revision > (select offered_through from c)
+            recent as (
+                select id, revision from posts where room_id = (select room_id from c)
+                and revision > (select offered_through from c) order by revision desc limit $4
+            ), candidate as (
+                select id from recent
                 union select id from posts where room_id = (select room_id from c) and root = $2
             ), chosen as (
                 select posts.id, count(*) over () as count from c, candidate join posts using (id)
@@ -109,11 +114,14 @@ async def unseen(db: Connection, turn: Turn) -> Unseen:
                      and revision > c.remembers_after) is not true
                 order by root = $2 desc, chat_id = $2 desc, created_ms desc limit $3
             )
-            select posts.*, chosen.count, latest.through
-            from (select max(revision) as through from posts
-                  where room_id = (select room_id from c)) as latest
+            select posts.*, chosen.count + latest.beyond as count, latest.through
+            from (select max(revision) as through, (
+                      select count(*) from posts where room_id = (select room_id from c)
+                      and revision > (select offered_through from c)
+                      and revision < (select min(revision) from recent)) as beyond
+                  from posts where room_id = (select room_id from c)) as latest
             left join (chosen join posts using (id)) on true order by posts.id""",
-        *(turn.conversation.id, turn.message.root, WINDOW_POSTS),
+        *(turn.conversation.id, turn.message.root, WINDOW_POSTS, _EXAMINED),
     )
     channel_id = turn.message.channel_id
     found = {row["revision"]: posts.from_row(row, channel_id) for row in rows if row["id"]}

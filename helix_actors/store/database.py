@@ -91,6 +91,7 @@ class Database:
     def __init__(self) -> None:
         self._address: Address | None = None
         self._idle: list[Session] = []
+        self._busy: set[Session] = set()
         self._turns = trio.Semaphore(_SESSIONS)
 
     @contextmanager
@@ -100,8 +101,9 @@ class Database:
             yield
         finally:
             self._address = None
-            while self._idle:
-                self._idle.pop().close()
+            sessions, self._idle = [*self._idle, *self._busy], []
+            for session in sessions:
+                session.close()
 
     async def run(self, query: Query[P, T], *args: P.args, **options: P.kwargs) -> T:
         await trio.lowlevel.checkpoint_if_cancelled()
@@ -114,13 +116,16 @@ class Database:
             if (address := self._address) is None:
                 raise Outage("the database is not connected")
             session = self._idle.pop() if self._idle else await Session.open(address)
+            self._busy.add(session)
             result = await session.run(query, *args, **options)
             if self._address is address:
+                self._busy.remove(session)
                 self._idle.append(session)
                 session = None
             return result
         finally:
             if session:  # after an error, who knows what state it is in
+                self._busy.discard(session)
                 session.close()
             self._turns.release()
 

@@ -1,12 +1,10 @@
 """The journal's table."""
 
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import NamedTuple
 
 from helix_actors.store.database import Connection
-
-_KEPT_FOR = timedelta(days=30)
 
 
 class Event(NamedTuple):
@@ -22,7 +20,6 @@ async def add(db: Connection, events: Sequence[Event]) -> None:
         "insert into events (at, kind, subject, detail, turn_id) values ($1, $2, $3, $4, $5)",
         events,
     )
-    await db.execute("delete from events where at < now() - $1::interval", _KEPT_FOR)
 
 
 async def latest(db: Connection, limit: int, after: int) -> list[dict[str, object]]:

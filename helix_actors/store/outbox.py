@@ -21,6 +21,7 @@ class Parcel:
     """Counting the one that is about to be made."""
     after_ms: int
     rerouted: bool
+    was_set_aside: bool
 
 
 @frozen
@@ -30,7 +31,7 @@ class Asker:
     room: str
 
 
-_PARCEL = "key, thread, text, sends, after_ms, rerouted"
+_PARCEL = "key, thread, text, sends, after_ms, rerouted, refusal is not null"
 
 ADD_OWED = f"""
     insert into outbox (key, post_id, turn_id, seat, channel, thread, text, after_ms, sends)
@@ -63,12 +64,10 @@ async def add_notice(db: Connection, post_id: int, seat: str, notice: Notice) ->
     )
 
 
-async def lanes(db: Connection) -> dict[Lane, int]:
-    """The lanes with something to send, and how much."""
-    rows = await db.fetch(
-        "select channel, seat, count(*) from outbox where settled_at is null group by 1, 2"
-    )
-    return {Lane(channel, seat): count for channel, seat, count in rows}
+async def lanes(db: Connection) -> list[Lane]:
+    """Those with something to send."""
+    rows = await db.fetch("select distinct channel, seat from outbox where settled_at is null")
+    return [Lane(*row) for row in rows]
 
 
 async def claim(db: Connection, lane: Lane) -> Parcel | None:
@@ -87,7 +86,7 @@ async def record_posted(db: Connection, key: str, chat_id: str) -> str | None:
     """Return the post that stands for this key: any other under it is a stray copy."""
     first: str | None = await db.fetchval(
         """with part as (
-               update outbox set chat_id = $2, settled_at = clock_timestamp()
+               update outbox set chat_id = $2, refusal = null, settled_at = clock_timestamp()
                where key = $1 and chat_id is null returning id, post_id, turn_id
            ), turn as (
                update turns set state = 'posted', changed_at = clock_timestamp() from part
@@ -103,7 +102,7 @@ async def record_posted(db: Connection, key: str, chat_id: str) -> str | None:
 
 
 async def leave_thread(db: Connection, key: str) -> None:
-    await db.execute("update outbox set thread = null, sends = 0 where key = $1", key)
+    await db.execute("update outbox set thread = null where key = $1", key)
 
 
 async def owed_to(db: Connection, key: str) -> Asker:
@@ -118,14 +117,18 @@ async def owed_to(db: Connection, key: str) -> Asker:
 
 
 async def reroute(db: Connection, key: str, channel: str, preface: str) -> None:
-    """Move what the seat still owes for one message to another channel, after a preface."""
+    """Move what the seat still owes for one message to another channel, after a preface.
+
+    Each is looked for there first, since the database may be older than the chat.
+    """
     await db.execute(
         """with moved as (
                delete from outbox where settled_at is null and not rerouted
                and (post_id, seat) = (select post_id, seat from outbox where key = $1) returning *
            )
-           insert into outbox (key, post_id, turn_id, seat, text, channel, rerouted, after_ms)
-           select key, post_id, turn_id, seat, text, $2, true, 0 from (
+           insert into outbox
+               (key, post_id, turn_id, seat, text, channel, rerouted, after_ms, sends)
+           select key, post_id, turn_id, seat, text, $2, true, 0, 1 from (
                select 0 as id, key || ':preface' as key, post_id, null as turn_id, seat, $3 as text
                from moved where key = $1
                union all select id, key, post_id, turn_id, seat, text from moved
@@ -134,12 +137,19 @@ async def reroute(db: Connection, key: str, channel: str, preface: str) -> None:
     )
 
 
-async def abandon(db: Connection, key: str, refusal: str) -> None:
-    """Stop trying. The text stays, for `helix trace`."""
+async def set_aside(db: Connection, key: str, refusal: str) -> None:
     await db.execute(
         "update outbox set refusal = $2, settled_at = clock_timestamp() where key = $1",
         key,
         refusal,
+    )
+
+
+async def revive(db: Connection) -> None:
+    """Give what was set aside in the last week one more try."""
+    await db.execute(
+        """update outbox set settled_at = null
+           where refusal is not null and queued_at > now() - interval '7 days'"""
     )
 
 

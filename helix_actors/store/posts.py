@@ -27,8 +27,8 @@ class Arrival:
     routing: str
     asks: Mapping[int, Why] = field(factory=dict)
     """By conversation."""
-    overdue: bool = False
-    """Its turns wait for a retry."""
+    held: Mapping[int, str] = field(factory=dict)
+    """Those of its turns that wait for a retry, with the reason."""
     withdrawn: Sequence[int] = ()
     """The conversations that an edit no longer asks."""
     retries: Sequence[int] = ()
@@ -56,8 +56,8 @@ _CAPTURE = """
     )
     insert into turns (post_id, conversation_id, why, state, reason)
     select post.id, asked.conversation_id, asked.why,
-           case when $15::text is null then 'queued' else 'stopped' end, $15
-    from post, unnest($13::bigint[], $14::text[]) as asked (conversation_id, why)
+           case when held is null then 'queued' else 'stopped' end, held
+    from post, unnest($13::bigint[], $14::text[], $15::text[]) as asked (conversation_id, why, held)
     on conflict on constraint one_turn_per_post_and_seat do update
     set state = excluded.state, reason = excluded.reason where turns.reason = $17
 """
@@ -82,7 +82,9 @@ async def delete(db: Connection, room_id: int, chat_ids: Sequence[str]) -> None:
     async with db.transaction():
         gone = await db.fetch(
             """update posts set deleted = true, text = '', files = '[]'
-               where room_id = $1 and (chat_id = any($2) or root = any($2)) returning id""",
+               where id in (select id from posts where room_id = $1 and chat_id = any($2)
+                            union select id from posts where room_id = $1 and root = any($2))
+               returning id""",
             *(room_id, chat_ids),
         )
         await turns.cancel(db, [row["id"] for row in gone], turns.DELETED)
@@ -128,7 +130,7 @@ def _arguments(room_id: int, arrival: Arrival, live: bool) -> tuple[object, ...]
         [[file.id, file.name] for file in post.files],
         *(post.created_at, post.edited_at, post.deleted, arrival.routing),
         *(list(arrival.asks), list(arrival.asks.values())),
-        *(turns.OVERDUE if arrival.overdue else None, live, turns.WITHDRAWN),
+        *(list(map(arrival.held.get, arrival.asks)), live, turns.WITHDRAWN),
     )
 
 

@@ -8,12 +8,19 @@ from helix_actors.store.turns import IN_MAILBOX
 Report = dict[str, Any]
 
 
-async def mailbox_depths(db: Connection) -> dict[str, int]:
-    rows = await db.fetch(
-        f"""select seat, count(*) from turns join conversations c on c.id = conversation_id
-            where {IN_MAILBOX} group by seat"""
+async def backlog(db: Connection, seconds: float) -> Report:
+    """`mailboxes` by seat, and the outbox's `unsent` and `set_aside` posts."""
+    row = await db.fetchrow(
+        f"""select (select coalesce(jsonb_object_agg(seat, count), '{{}}') from (
+                        select seat, count(*) from turns
+                        join conversations c on c.id = conversation_id
+                        where {IN_MAILBOX} group by seat) as depths) as mailboxes,
+                   (select count(*) from outbox where settled_at is null) as unsent,
+                   (select count(*) from outbox where refusal is not null) as set_aside""",
+        timeout=seconds,
     )
-    return {row["seat"]: row["count"] for row in rows}
+    assert row
+    return dict(row)
 
 
 async def list_turns(db: Connection, seat: str | None, finished: bool, limit: int) -> list[Report]:

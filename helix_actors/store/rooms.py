@@ -28,6 +28,14 @@ async def map_channel(db: Connection, channel: Channel, now_ms: int) -> None:
     )
 
 
+async def attended(db: Connection) -> list[str]:
+    """The channels in which a seat was last seen. The server lists none that is archived."""
+    rows = await db.fetch(
+        "select chat_id from rooms where id in (select room_id from conversations where is_member)"
+    )
+    return [row["chat_id"] for row in rows]
+
+
 async def watermark(db: Connection, channel_id: str) -> int:
     return await db.fetchval("select watermark_ms from rooms where chat_id = $1", channel_id) or 0
 

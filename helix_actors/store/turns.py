@@ -1,6 +1,6 @@
 """Turns, and the mailboxes that the unfinished ones make up."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from attrs import frozen
 
@@ -16,6 +16,7 @@ WITHDRAWN = "an edit took the mention away"
 OVERDUE = "it was too old to answer unasked"
 BY_OPERATOR = "an operator stopped it"
 LEFT_ROOM = "the seat left the room"
+ENDED_BEFORE = "the chat shows that it had ended"
 UNSEATED = "an operator removed the seat"
 
 IN_MAILBOX = "turns.state in ('queued', 'delivering', 'delivered')"
@@ -143,20 +144,30 @@ async def drop_if_void(db: Connection, conversation_id: int) -> None:
     await stop_outsiders(db, row["min"])
 
 
-async def close_answered(
-    db: Connection, room_id: int, answered: Collection[tuple[str, str]]
+async def close_ended(
+    db: Connection, room_id: int, endings: Mapping[tuple[str, str], Collection[str]]
 ) -> None:
-    """A restored database can hold turns, by post and seat, that the chat shows to be answered."""
+    """A restored database can hold turns that the chat shows to have ended."""
+    if not endings:
+        return
     await db.execute(
-        f"""with closed as (
-                update turns set state = 'posted', changed_at = clock_timestamp()
-                from conversations c, posts
-                where c.room_id = $1 and conversation_id = c.id and {IN_MAILBOX}
-                and posts.id = post_id and posts.chat_id || ':' || seat = any($2) returning turns.id
+        f"""with open as (
+                select turns.id, retries, concat(posts.chat_id, ':', seat, ':') as key
+                from conversations c join turns on conversation_id = c.id
+                join posts on posts.id = post_id where c.room_id = $1 and {IN_MAILBOX}
+            ), closed as (
+                update turns set changed_at = clock_timestamp(), reason = $3,
+                    state = case when key || 'reply' = any($2) then 'posted' else 'stopped' end
+                from open where turns.id = open.id and $2::text[] && array[
+                    key || 'reply', key || 'failed-' || open.retries,
+                    key || 'stopped-' || open.retries]
+                returning turns.id
             )
-            update attempts set ended_at = clock_timestamp(), ending = 'found answered in the chat'
+            update attempts set ended_at = clock_timestamp(), ending = $3
             from closed where turn_id = closed.id and ended_at is null""",
-        *(room_id, [":".join(pair) for pair in answered]),
+        room_id,
+        [":".join([*turn, topic]) for turn, topics in endings.items() for topic in topics],
+        ENDED_BEFORE,
     )
 
 
@@ -180,12 +191,12 @@ async def with_mail(db: Connection, seat: str) -> list[int]:
 async def tell_waiting(db: Connection, conversations: Sequence[int], notice: Notice) -> None:
     """Tell each person who waits, once for each thread in which they do."""
     rows = await db.fetch(
-        f"""select distinct on (conversation_id, thread, author_id) post_id, seat
+        f"""select distinct on (conversation_id, thread, author_id) post_id, seat, retries
             from turns join posts on posts.id = post_id
             join conversations c on c.id = conversation_id
             where {IN_MAILBOX} and conversation_id = any($1)
             order by conversation_id, thread, author_id, turns.id""",
         conversations,
     )
-    for post_id, seat in rows:
-        await outbox.add_notice(db, post_id, seat, notice)
+    for post_id, seat, retries in rows:
+        await outbox.add_notice(db, post_id, seat, Notice(f"{notice.topic}-{retries}", notice.text))

@@ -20,7 +20,7 @@ from helix_actors.errors import HelixError
 from helix_actors.home import Home
 from helix_actors.store import access, embedded, schema
 from tests.support.helix import VENDORS, Helix
-from tests.support.model.script import Hold, Say
+from tests.support.model.script import Fail, Hold, Say
 from tests.support.programs import MADE_UP_KEY
 from tests.support.talk import open_team
 
@@ -188,6 +188,29 @@ def test_what_was_under_way_and_then_answered_is_not_repeated(standin, fragile_s
             assert not sends.hits
         for question in (sending, unsent, running, queued):
             assert len(team.responses(question)) == len(team.requests(question)) == 1
+
+
+def test_what_was_retried_stopped_or_failed_after_the_backup_stays_so(fragile_site, tmp_path):
+    seats, archive = {"ada": {"account": "codex"}}, tmp_path / "backup"
+    with open_team(tmp_path / "old", seats, site=fragile_site) as team:
+        retried = team.ask("@ada", Fail("bad_request"))
+        team.notice(retried, "failed")
+        team.helix.cli("backup", archive)
+        team.alice.post(team.channel, "@ada retry", root=retried)
+        team.answer(retried)
+        stopped, _ = team.under_way("ada")
+        team.helix.call("turn.stop", turn=team.helix.trace(stopped)["turns"][0]["id"])
+        failed = team.ask("@ada", Fail("bad_request"))
+        team.notice(failed, "failed")
+        team.helix.stop()
+        with Helix(tmp_path / "new", team.site, team.model, seats) as team.helix:
+            team.helix.cli("restore", archive)
+            team.helix.init(team.channel)
+            team.helix.up()
+            team.answer(team.ask("@ada"))
+            assert [len(team.requests(each)) for each in (retried, stopped, failed)] == [2, 1, 1]
+            team.alice.post(team.channel, "@ada retry", root=failed)
+            team.answer(failed)
 
 
 def test_the_archive_is_private_and_holds_no_credential(saved):

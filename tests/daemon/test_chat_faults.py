@@ -188,6 +188,20 @@ def test_a_post_that_is_always_rejected_is_explained_and_passed(team):
     (warning,) = team.responses(question)
     assert "keeps rejecting my answer" in warning["message"]
     assert "DROP TABLE" in team.helix.cli("trace", question["id"])
+    assert "1 set aside" in team.helix.cli("status")
+    team.server.restart()
+    team.server.clear_faults()
+    team.helix.until(lambda now: now["healthy"])
+    team.helix.call("reload")
+    assert team.answers(question, 2)[-1]["message"] == "DROP TABLE"
+
+
+def test_a_long_outage_sets_nothing_aside(team):
+    reads = team.server.fail_next("GET", "/channels/.*/posts", 503, times=8, bots_only=True)
+    team.server.fail_next("POST", "/posts", 503, bots_only=True)
+    question = team.ask("@ada")
+    assert team.answer(question)["message"] == f"answer to {question['tag']}"
+    assert (reads.hits, len(team.responses(question))) == (8, 1)
 
 
 def test_a_seat_that_is_invited_while_its_room_catches_up_is_asked(team):

@@ -113,7 +113,8 @@ def test_terminals_are_capped_and_only_an_idle_one_makes_room(team):
     helix.up()
     busy = team.ask("@ada", hold)
     assert hold.reached.wait(60)
-    waiting = team.ask("@bo", Run("nohup setsid sleep 600 >/dev/null 2>&1 &"))
+    detached = "mkfifo up; setsid sh -c 'echo >up; exec sleep 600' >/dev/null 2>&1 & read _ <up"
+    waiting = team.ask("@bo", Run(detached))
     assert "Every terminal is in use" in team.notice(waiting, "no-terminal")
     hold.released.set()
     team.answer(busy)

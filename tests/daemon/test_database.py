@@ -118,6 +118,18 @@ def test_a_daemon_that_loses_its_hold_to_another_ends_its_terminals(tmp_path, ex
             assert "outbox.duplicate" not in helix.log + second.log
 
 
+def test_status_answers_while_the_database_is_frozen(tmp_path):
+    with open_team(tmp_path, SEATS) as team:
+        servers = [process for process in team.helix.descendants() if process.name() == "postgres"]
+        for process in servers:
+            process.suspend()
+        question, now = team.ask("@ada"), team.helix.call("status")
+        for process in servers:
+            process.resume()
+        assert (now["healthy"], now["database"]["connected"]) == (False, False)
+        team.answered_once_in_order([question])
+
+
 def test_a_newer_schema_is_refused(tmp_path):
     with open_team(tmp_path, SEATS) as team:
         team.helix.sql("insert into migrations (version) values (999)")

@@ -1,5 +1,7 @@
 """What is posted while Helix is down. These run against a real server too, if one is given."""
 
+import signal
+
 import pytest
 
 from tests.support.talk import message_in, open_team
@@ -91,6 +93,18 @@ def test_an_answer_outlives_its_channel_and_blocks_no_other(team, loss):
     assert team.helix.trace(question)["turns"][0]["state"] == "posted"
 
 
+def test_a_mention_in_a_channel_that_was_archived_meanwhile(team):
+    person = team.site.person()
+    room = team.site.channel(person, "ada")
+    team.answer(team.ask("@ada", channel=room, by=person))
+    team.helix.stop()
+    question = team.ask("@ada", channel=room, by=person)
+    team.site.archive(room)
+    team.helix.up()
+    _, answer = team.answers({**question, "channel": person.direct("ada")}, 2)
+    assert answer["message"] == f"answer to {question['tag']}"
+
+
 def test_a_stop_waits_for_a_running_turn_and_starts_no_other(team):
     helix = team.helix
     running, hold = team.under_way("ada")
@@ -99,6 +113,7 @@ def test_a_stop_waits_for_a_running_turn_and_starts_no_other(team):
     stops = helix.log.count("daemon.stopping")
     helix.process.terminate()
     helix.until(lambda _: helix.log.count("daemon.stopping") > stops)
+    helix.process.send_signal(signal.SIGHUP)
     helix.tree()  # by now the seats have been told
     hold.released.set()
     assert helix.process.wait(60) == 0

@@ -80,6 +80,14 @@ def test_a_seat_that_is_unconfigured_in_mid_turn_says_so(team):
     assert "an operator removed the seat" in team.notice(question, "stopped")
 
 
+def test_a_control_word_that_is_edited_into_a_question_is_answered(team):
+    room = team.room("ada")
+    question = {**team.alice.post(room, "@ada retry"), "channel": room, "by": team.alice}
+    team.notice(question, "nothing")
+    team.alice.edit(question, "@ada retry the build tag01234567")
+    assert team.answer(question)["message"] == "answer to tag01234567"
+
+
 def test_a_seat_cannot_lock_itself_out(team):
     locking = (
         "mkdir $TMPDIR/d && touch $TMPDIR/d/f && chmod 0 $TMPDIR/d ~/.codex . && echo $((6*7))"

@@ -155,6 +155,13 @@ def test_with_no_account_left_the_mailbox_is_kept_and_the_room_told_once(team, o
     assert [len(team.responses(question)) for question in (first, *rest)] == [2, 1, 1]
 
 
+def test_a_replaced_key_is_used_from_the_next_turn(team, opening):
+    (team.helix.home.state / f"{team.vendor}.key").write_text(new_key := MADE_UP_KEY + "-rotated")
+    question = team.ask("@ada", lambda r: Say("ok") if r.key == new_key else Fail("unauthorized"))
+    assert remembers(team, question, opening)
+    assert len(team.requests(question)) == len(team.responses(question)) == 1
+
+
 def test_an_error_that_a_program_would_retry_for_minutes_is_reported(team, opening):
     team.helix.call("seat.start", seat="ada")
     question = team.ask("@ada", lambda _: Fail("server"))

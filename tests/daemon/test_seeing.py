@@ -161,7 +161,8 @@ def test_no_credential_is_stored_logged_shown_or_posted(team):
     printed = team.ask("@ada", repeat_it)
     assert "ANTHROPIC_API_KEY=[redacted]" in team.answer(printed)["message"]
     assert MADE_UP_KEY in "".join(team.requests(printed)[-1].tool_results)
-    pasted = team.ask(f"@ada is {bot_token} yours?")
+    named = team.alice.upload(team.channel, f"{bot_token}.txt", b"x")
+    pasted = team.ask(f"@ada is {bot_token} yours?", files=[named])
     assert "is [redacted] yours?" in message_in(team.prompt(pasted))
 
     login = helix.home.account("login") / ".claude/.credentials.json"

@@ -84,7 +84,7 @@ def prepare(services, conversation, *args, prepare=launcher.prepare, **options):
 
 
 async def no_history(*_):
-    return History([], whole=False)
+    return History([], whole=False, through_ms=0)
 
 
 async def nothing(*_):
@@ -100,5 +100,5 @@ if __name__ == "__main__":
         case "reconciler":
             Mattermost.history = no_history
         case "look-up":
-            Outbox._look_up = Outbox._check_sighting = nothing
+            Mattermost.find = Outbox._check_sighting = nothing
     main()

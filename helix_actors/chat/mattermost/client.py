@@ -63,6 +63,8 @@ class Mattermost:
         return found
 
     async def presence(self, channel_id: str, seats: Collection[str]) -> Presence | None:
+        if not all(seat in self._bots for seat in seats):
+            self._load_bots()  # `helix init` may have made one since
         path = f"/channels/{channel_id}"
         by_id = {self._bots[seat].user_id: seat for seat in seats if seat in self._bots}
         rejected = None
@@ -83,13 +85,16 @@ class Mattermost:
         return None
 
     async def history(self, seat: str, channel_id: str, after_ms: int) -> History:
-        async def fetch(**query: object) -> wire.Page:
-            path = f"/channels/{channel_id}/posts"
-            page = await self._call(seat, "GET", path, skipFetchThreads="true", **query)
-            return wire.Page.model_validate(page)
+        began_ms = max((stream.server_ms for stream in self._streams.values()), default=0)
+        posts, whole = await read_history(partial(self._page, seat, channel_id), after_ms)
+        through_ms = max(began_ms, posts[-1].create_at if posts else 0)
+        return History(await self._decode(seat, posts), whole, through_ms)
 
-        posts, whole = await read_history(fetch, after_ms)
-        return History(await self._decode(seat, posts), whole)
+    async def find(self, seat: str, channel_id: str, key: str, after_ms: int) -> str | None:
+        fetch = partial(self._page, seat, channel_id)
+        posts, _ = await read_history(fetch, after_ms, with_every_edit=False)
+        own = (post for post in posts if post.user_id == self._bot(seat).user_id)
+        return next((p.id for p in own if (p.props or {}).get(wire.KEY_PROP) == key), None)
 
     async def people(self, seat: str, names: Collection[str]) -> set[str]:
         if trio.current_time() > self._names_expire:
@@ -126,6 +131,11 @@ class Mattermost:
         ):
             async for chunk in response.aiter_bytes():
                 await copy.write(chunk)
+
+    async def _page(self, seat: str, channel_id: str, **query: object) -> wire.Page:
+        path = f"/channels/{channel_id}/posts"
+        page = await self._call(seat, "GET", path, skipFetchThreads="true", **query)
+        return wire.Page.model_validate(page)
 
     async def _named(self, seat: str, channel: wire.Channel) -> Channel:
         """A direct message's own name is a pair of ids. Call it after the other party."""

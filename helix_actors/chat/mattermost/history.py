@@ -18,11 +18,13 @@ _SINCE_CAP = 1000
 Fetch = Callable[..., Awaitable[Page]]
 
 
-async def read_history(fetch: Fetch, after_ms: int) -> tuple[list[Post], bool]:
+async def read_history(
+    fetch: Fetch, after_ms: int, *, with_every_edit: bool = True
+) -> tuple[list[Post], bool]:
     """The posts, oldest first, and whether they are all that the channel holds."""
     floor = max(after_ms - MARGIN_MS, 0)
     changed = (await fetch(since=floor)).listed if floor else []
-    if len(changed) >= _SINCE_CAP:
+    if with_every_edit and len(changed) >= _SINCE_CAP:
         floor = 0
     found = {post.id: post for post in changed if not post.original_id}
     found |= await _walk_back(fetch, floor)

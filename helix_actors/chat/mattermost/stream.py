@@ -24,6 +24,8 @@ _LONGEST_MESSAGE = 32 * 1024 * 1024
 
 class Stream:
     def __init__(self, rest: Rest) -> None:
+        self.server_ms = 0
+        """The server's clock, at the last ping."""
         self._rest = rest
         self._connection_id: str | None = None
         self._next_seq = 0
@@ -68,6 +70,7 @@ class Stream:
                         deadline = trio.current_time() + ANSWER_SECONDS
                 elif frame.status == "OK":
                     deadline, answered = trio.current_time() + PING_SECONDS, True
+                    self.server_ms = int((frame.data or {}).get("server_time", 0))
                     report(Connected())
                 else:
                     raise self._rest.rejected()

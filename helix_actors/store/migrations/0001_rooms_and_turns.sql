@@ -96,6 +96,7 @@ create unique index one_active_turn_per_conversation on turns (conversation_id)
     where state in ('delivering', 'delivered');
 create index mailbox on turns (conversation_id, id)
     where state in ('queued', 'delivering', 'delivered');
+create index retryable on turns (conversation_id) where state in ('stopped', 'failed');
 
 create table attempts (
     id bigint generated always as identity primary key,
@@ -112,6 +113,7 @@ create table attempts (
     ending text
 );
 create index on attempts (turn_id);
+create index unpruned on attempts (ended_at) where prompt <> '';
 create unique index one_open_attempt_per_turn on attempts (turn_id) where ended_at is null;
 
 create table outbox (
@@ -131,11 +133,13 @@ create table outbox (
     -- The room's watermark when this was written: where a search for the post can stop.
     after_ms bigint not null,
     chat_id text,
+    -- Why it was set aside, so that its lane could move on. It is tried again now and then.
     refusal text,
     queued_at timestamptz not null default clock_timestamp(),
     settled_at timestamptz
 );
 create index unsent on outbox (channel, seat, id) where settled_at is null;
+create index set_aside on outbox (queued_at) where refusal is not null;
 create index on outbox (post_id);
 create index on outbox (chat_id);
 
