@@ -22,7 +22,7 @@ from tests.support.talk import new_tag
 ALICE = Author("", "alice", AuthorKind.HUMAN)
 ALLOWED_MS = 8
 WARM_UP = 5
-PAUSE = 0.25
+PAUSE = 0.15
 """Between samples, for the last program to finish drawing."""
 
 

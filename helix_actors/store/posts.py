@@ -49,7 +49,9 @@ _CAPTURE = """
         on conflict (chat_id, room_id) do update
         set text = $7, files = $8, edited_ms = $10, deleted = $11, revision = excluded.revision
         where not posts.deleted and ($11 or posts.edited_ms < $10)
-        returning id
+        -- No wait for the disk: the chat still has the post, and whatever is done about it will
+        -- commit in full, which flushes this too.
+        returning id, set_config('synchronous_commit', 'off', true)
     ), room as (
         -- A watermark may lag, and one that does saves most posts a write.
         update rooms set watermark_ms = $9 where id = $1 and watermark_ms + 10000 < $9 and $16
