@@ -19,7 +19,6 @@ from helix_actors.chat.mattermost.client import Mattermost
 from helix_actors.config import Config, load_config
 from helix_actors.control.actions import Actions
 from helix_actors.control.server import listening
-from helix_actors.control.status import find
 from helix_actors.credentials import Credentials
 from helix_actors.errors import HelixError
 from helix_actors.home import Home
@@ -136,12 +135,10 @@ async def _reload(services: Services, tree: Tree) -> None:
 
 async def _drain(services: Services, tree: Tree, done: trio.CancelScope) -> None:
     def turns_are_running() -> bool:
-        seats = find(tree.snapshot(), SEATS)
-        return bool(seats and any(seat.children for seat in seats.children))
+        return any(seat.children for seat in tree.snapshot().at(SEATS).children)
 
     def posts_are_leaving() -> bool:
-        outbox = find(tree.snapshot(), OUTBOX)
-        return bool(outbox and outbox.details.get("sending"))
+        return bool(tree.snapshot().at(OUTBOX).details.get("sending"))
 
     for seconds, busy in (
         (services.config.limits.drain_seconds, turns_are_running),

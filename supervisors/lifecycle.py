@@ -62,6 +62,12 @@ class Node:
     restarts: int = 0
     last_exit: str | None = None
 
+    def at(self, path: str) -> "Node":
+        """The descendant at that path. One that is not there shows as stopped and empty."""
+        name, _, rest = path.partition("/")
+        child = next((c for c in self.children if c.name == name), Node(name, State.STOPPED))
+        return child.at(rest) if rest else child
+
 
 Observer = Callable[[str, Exit | None], None]
 """Called with an actor's path when it is ready (None), and when it has ended."""

@@ -9,7 +9,6 @@ import trio
 from helix_actors.actors.conversation import Attach, Retire
 from helix_actors.actors.messages import SEATS
 from helix_actors.actors.pty import Borrow
-from helix_actors.control.status import find
 from helix_actors.errors import HelixError
 from helix_actors.terminal.terminal import Terminal
 from protocols import control
@@ -42,8 +41,7 @@ async def attach(
 
 
 def _choose(tree: Node, seat: str, room: object) -> str:
-    node = find(tree, f"{SEATS}/{seat}")
-    opened = [child for child in (node.children if node else ()) if find(child, "pty")]
+    opened = [child for child in tree.at(f"{SEATS}/{seat}").children if child.at("pty").details]
     if room:
         opened = [child for child in opened if child.details["room"] == room]
     elif blocked := [child for child in opened if child.details["blocked_by"] is not None]:

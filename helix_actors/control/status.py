@@ -15,31 +15,18 @@ from supervisors import Node, Ref, State
 _DATABASE_SECONDS = 2
 
 
-def find(node: Node | None, path: str) -> Node | None:
-    for name in path.split("/"):
-        node = next(
-            (child for child in (node.children if node else ()) if child.name == name), None
-        )
-    return node
-
-
 async def status(services: Services, root: Ref) -> dict[str, Any]:
     backlog: dict[str, Any] = {}
     with suppress(Outage), trio.move_on_after(_DATABASE_SECONDS):
         backlog = await services.db.run(reports.backlog, _DATABASE_SECONDS)
     tree, unsent = await root.snapshot(), backlog.get("unsent")
-    database = find(tree, DATABASE)
     seats = {
         name: _seat(services, tree, name)
         | {"mailbox": backlog["mailboxes"].get(name, 0) if backlog else None}
         for name in services.config.seats
     }
-    rooms = find(tree, ROOMS)
-    failing = {
-        room.name: _why(services, room)
-        for room in (rooms.children if rooms else ())
-        if room.state is State.RESTARTING
-    }
+    rooms = tree.at(ROOMS).children
+    failing = {room.name: _why(services, room) for room in rooms if room.state is State.RESTARTING}
     disk_full = services.home.is_full()
     return {
         "healthy": unsent is not None
@@ -50,7 +37,7 @@ async def status(services: Services, root: Ref) -> dict[str, Any]:
         "database": {
             "embedded": not services.config.database.url,
             "connected": unsent is not None,
-            "problem": None if unsent is not None else _why(services, database),
+            "problem": None if unsent is not None else _why(services, tree.at(DATABASE)),
         },
         "chat": {
             "url": services.config.mattermost.url,
@@ -65,12 +52,9 @@ async def status(services: Services, root: Ref) -> dict[str, Any]:
 
 
 def _seat(services: Services, tree: Node, name: str) -> dict[str, Any]:
-    node, connection = find(tree, f"{SEATS}/{name}"), find(tree, f"{CONNECTIONS}/{name}")
-    details = node.details if node else {}
-    connected = bool(connection and connection.details.get("connected"))
-    conversations = [
-        dict(child.details) for child in (node.children if node else ()) if child.details
-    ]
+    node, connection = tree.at(f"{SEATS}/{name}"), tree.at(f"{CONNECTIONS}/{name}")
+    details, connected = node.details, bool(connection.details.get("connected"))
+    conversations = [dict(child.details) for child in node.children if child.details]
     state = details.get("seat", "starting")
     if state == "ready" and any(c["blocked_by"] is not None for c in conversations):
         state = "blocked"
@@ -91,7 +75,7 @@ def _is_well(seat: dict[str, Any]) -> bool:
     return seat["connected"] and seat["state"] in ("ready", "working", "stopped")
 
 
-def _why(services: Services, node: Node | None) -> str:
-    if node is None or node.last_exit is None:
+def _why(services: Services, node: Node) -> str:
+    if node.last_exit is None:
         return "no answer yet"
     return services.credentials.redact(node.last_exit.split(": ", 1)[-1])

@@ -8,19 +8,19 @@ from typing import NoReturn
 import trio
 
 from helix_actors.errors import HelixError
+from helix_actors.terminal import handshake
 from helix_actors.terminal.changes import Changes
 from helix_actors.terminal.jail import Command
 from helix_actors.terminal.process import Process, open_process
 from helix_actors.terminal.profile import open_within, remove
 from protocols.screen import Picture, Screen
 from protocols.transcript import Trouble
-from protocols.vendor import Activity, Handshake, InputBox, Tools, Vendor
+from protocols.vendor import Activity, InputBox, Tools, Vendor
 
 _APPROVE_AFTER = 0.05
 _APPROVE_AGAIN_AFTER = 1.0
 _DRAW_AFTER_SILENCE = 0.02
 _DRAW_SLICE = 512
-_PROBE_INTERVAL = 0.1
 _STATUS_LIMIT = 64 * 1024
 _BY_SIGNAL = 128  # bubblewrap reports a signal as this plus its number
 
@@ -47,7 +47,7 @@ class Terminal:
         self.activity = Activity.STARTING
         self.pid = process.pid
         self.closed = trio.Event()
-        self._vendor = vendor
+        self.vendor = vendor
         self._process = process
         self._on_activity = on_activity
         self._screen = Screen()
@@ -60,19 +60,19 @@ class Terminal:
         return self._screen.picture()
 
     def inspect(self) -> InputBox | Trouble:
-        return self._vendor.inspect(self.picture())
+        return self.vendor.inspect(self.picture())
 
     async def next_change(self) -> None:
         await self._changed.wait()
 
     async def press(self, keys: bytes) -> None:
-        """Pass on the keys of an operator, who can see the screen."""
+        """Send keys, for a caller who has just seen where they will go."""
         await self._process.write(keys)
 
     async def wait_for_input_box(self) -> Trouble | None:
         """Wait until keys would go to an empty input box, or the screen shows that none will."""
-        if (handshake := self._vendor.handshake) and not self._started:
-            await self._probe(handshake)
+        if (keys := self.vendor.handshake) and not self._started:
+            await handshake.probe(self, keys)
         while True:
             changed = self._changed
             if self.activity is not Activity.BUSY:
@@ -87,61 +87,25 @@ class Terminal:
     async def submit(self, text: str) -> None:
         """Paste spelled text and press Enter, each only at the input box."""
         self._require(InputBox.EMPTY)
-        paste = self._vendor.paste(text)
-        if handshake := self._vendor.handshake:
-            await self._process.write(paste)
-            await self._enter_until_taken(handshake)
-            return
-        await self._process.write(paste + b"\r")
+        paste = self.vendor.paste(text)
+        if keys := self.vendor.handshake:
+            await self.press(paste)
+            await handshake.next_sight(self, other_than=InputBox.EMPTY)
+            self._require(InputBox.HOLDS_TEXT)
+            await handshake.enter_until_taken(self, keys)
+        else:
+            await self.press(paste + b"\r")
 
-    async def _probe(self, handshake: Handshake) -> None:
-        """Wait until the program reads keys, which can be later than it draws its box."""
-        while not isinstance(sight := await self._sight(), Trouble):
-            if not self._vendor.has_loaded(self.picture()):
-                await self._changed.wait()
-            elif sight is InputBox.EMPTY:
-                await self._process.write(handshake.probe)
-                with trio.move_on_after(_PROBE_INTERVAL):
-                    await self._sight(other_than=InputBox.EMPTY)
-            else:
-                await self._process.write(handshake.erase)
-                return
-
-    async def _enter_until_taken(self, handshake: Handshake) -> None:
-        """Press Enter once the paste shows, and again only on proof that it was ignored."""
-        await self._sight(other_than=InputBox.EMPTY)
-        self._require(InputBox.HOLDS_TEXT)
-        pressed_at = None
-        while self.activity is Activity.IDLE:
-            changed, picture = self._changed, self.picture()
-            sight = self._vendor.inspect(picture)
-            if sight is InputBox.HOLDS_TEXT:
-                if (place := _cursor_within_text(picture)) != pressed_at:
-                    pressed_at = place
-                    await self._process.write(handshake.enter)
-            elif sight is not InputBox.ABSENT:
-                return
-            await changed.wait()
-
-    async def _sight(self, other_than: InputBox = InputBox.ABSENT) -> InputBox | Trouble:
-        """Wait for trouble, or an idle program's box. A half-drawn screen shows neither."""
-        while True:
-            sight = self.inspect()
-            at_box = self.activity is Activity.IDLE and sight not in (InputBox.ABSENT, other_than)
-            if at_box or isinstance(sight, Trouble):
-                return sight
-            await self._changed.wait()
-
-    def _require(self, *sights: InputBox) -> None:
-        if self.activity is not Activity.IDLE or self.inspect() not in sights:
-            raise NotAtInputBox(f"{self._vendor.title} left its input box")
+    def _require(self, sight: InputBox) -> None:
+        if self.activity is not Activity.IDLE or self.inspect() is not sight:
+            raise NotAtInputBox(f"{self.vendor.title} left its input box")
 
     async def _silence(self, seconds: float) -> None:
         while trio.current_time() < (end := self._last_output + seconds):  # noqa: ASYNC110
             await trio.sleep_until(end)
 
     def _note_change(self) -> None:
-        activity = self._vendor.activity(self._screen.title, self._status)
+        activity = self.vendor.activity(self._screen.title, self._status)
         if activity is not self.activity:
             self.activity = activity
             self._on_activity(activity)
@@ -155,8 +119,8 @@ class Terminal:
             self._note_change()
             # Later, a query could come from a model's text, and its answer would be keys.
             if answers and not self._started:
-                await self._process.write(self._vendor.terminal_claims + answers)
-        raise ProgramExited(self._vendor, await self._process.wait(), self.picture())
+                await self._process.write(self.vendor.terminal_claims + answers)
+        raise ProgramExited(self.vendor, await self._process.wait(), self.picture())
 
     async def _draw_in_pauses(self) -> NoReturn:
         """Keep the picture nearly current, so that no turn waits for it to be drawn."""
@@ -182,7 +146,7 @@ class Terminal:
                     await self._changed.wait()
 
     def _approval(self) -> bytes | None:
-        return self._vendor.approval(self.picture()) if self.activity is Activity.DIALOG else None
+        return self.vendor.approval(self.picture()) if self.activity is Activity.DIALOG else None
 
     async def _read_status(self, profile: Path, pattern: str) -> NoReturn:
         with Changes(profile, pattern) as changes:
@@ -193,12 +157,6 @@ class Terminal:
                             self._status = file.read(_STATUS_LIMIT)
                         self._note_change()
                 await changes.wait()
-
-
-def _cursor_within_text(picture: Picture) -> tuple[int, int]:
-    """Line breaks since the last text, and the column: unmoved by what is printed above a box."""
-    above = "\n".join(picture.lines[: picture.cursor_row + 1])
-    return len(above) - len(above.rstrip("\n")), picture.cursor_column
 
 
 @asynccontextmanager

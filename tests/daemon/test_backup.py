@@ -6,7 +6,6 @@ import json
 import os
 import shutil
 import tarfile
-import threading
 from contextlib import contextmanager
 from types import SimpleNamespace
 
@@ -18,9 +17,10 @@ from helix_actors.backup.restore import restore
 from helix_actors.config import DatabaseConfig
 from helix_actors.errors import HelixError
 from helix_actors.home import Home
-from helix_actors.store import access, embedded, schema
+from helix_actors.store import access, schema
 from tests.support.helix import VENDORS, Helix
 from tests.support.model.script import Fail, Hold, Say
+from tests.support.postgres import external_server
 from tests.support.programs import MADE_UP_KEY
 from tests.support.talk import open_team
 
@@ -88,22 +88,8 @@ def home(tmp_path):
 
 @pytest.fixture(scope="module")
 def external_url(tmp_path_factory):
-    """A server that Helix knows only by its address."""
-    directory = tmp_path_factory.mktemp("server")
-    ready, done = threading.Event(), threading.Event()
-
-    async def serve():
-        async with embedded.run_postgres(directory):
-            ready.set()
-            await trio.to_thread.run_sync(done.wait)
-
-    thread = threading.Thread(target=trio.run, args=[serve], daemon=True)
-    thread.start()
-    assert ready.wait(60)
-    with embedded.address_of(directory) as address:
-        yield address.url
-    done.set()
-    thread.join()
+    with external_server(tmp_path_factory.mktemp("server")) as server:
+        yield server.url
 
 
 @pytest.fixture

@@ -3,53 +3,21 @@
 import os
 import signal
 import subprocess
-import threading
 from contextlib import contextmanager
-from urllib.parse import quote
 
 import pytest
-import trio
 
-from helix_actors.home import short_path
-from helix_actors.store import embedded
 from tests.support.helix import Helix, eventually, living
+from tests.support.postgres import external_server
 from tests.support.talk import open_team
 
 SEATS = {"ada": {"account": "codex"}}
 
 
-class Server:
-    """A PostgreSQL that no daemon runs."""
-
-    def __init__(self, directory):
-        self.directory = directory
-        self._thread = None
-
-    def start(self):
-        ready, self._stop = threading.Event(), threading.Event()
-
-        async def run():
-            async with embedded.run_postgres(self.directory):
-                ready.set()
-                await trio.to_thread.run_sync(self._stop.wait)
-
-        self._thread = threading.Thread(target=trio.run, args=[run])
-        self._thread.start()
-        assert ready.wait(60)
-
-    def stop(self):
-        self._stop.set()
-        self._thread.join()
-
-
 @pytest.fixture
 def external(tmp_path):
-    server = Server(tmp_path / "external")
-    server.start()
-    with short_path(server.directory) as short:
-        server.url = f"postgresql://helix@/postgres?host={quote(str(short))}/data"
+    with external_server(tmp_path / "external") as server:
         yield server
-    server.stop()
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from pathlib import Path
 
 CLONE_NEWUSER, CLONE_NEWNET = 0x10000000, 0x40000000
 SIOCSIFFLAGS, IFF_UP = 0x8914, 1
+CAPABILITY_VERSION = 0x20080522
 
 
 def is_offline():
@@ -30,6 +31,8 @@ def go_offline():
         Path("/proc/self/gid_map").write_text(f"{gid} {gid} 1")
     with socket.socket() as probe:
         fcntl.ioctl(probe, SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", IFF_UP))
+    if uid:  # be the ordinary user that the processes started from here are
+        ctypes.CDLL(None).capset(struct.pack("Ii", CAPABILITY_VERSION, 0), bytes(24))
     return True
 
 

@@ -1,0 +1,60 @@
+"""Typing into a program that can lose keys: each step waits for the screen to show the last."""
+
+from typing import TYPE_CHECKING
+
+import trio
+
+from protocols.screen import Picture
+from protocols.transcript import Trouble
+from protocols.vendor import Activity, Handshake, InputBox
+
+if TYPE_CHECKING:
+    from helix_actors.terminal.terminal import Terminal
+
+_PROBE_INTERVAL = 0.1
+
+
+async def probe(terminal: "Terminal", keys: Handshake) -> None:
+    """Wait until the program reads keys, which can be later than it draws its box."""
+    while not isinstance(sight := await next_sight(terminal), Trouble):
+        if not terminal.vendor.has_loaded(terminal.picture()):
+            await terminal.next_change()
+        elif sight is InputBox.EMPTY:
+            await terminal.press(keys.probe)
+            with trio.move_on_after(_PROBE_INTERVAL):
+                await next_sight(terminal, other_than=InputBox.EMPTY)
+        else:
+            await terminal.press(keys.erase)
+            return
+
+
+async def enter_until_taken(terminal: "Terminal", keys: Handshake) -> None:
+    """Press Enter on the text in the box, and again only on proof that it was ignored."""
+    pressed_at = None
+    while terminal.activity is Activity.IDLE:
+        sight, place = terminal.inspect(), _cursor_within_text(terminal.picture())
+        if sight not in (InputBox.HOLDS_TEXT, InputBox.ABSENT):
+            return
+        if sight is InputBox.HOLDS_TEXT and place != pressed_at:
+            pressed_at = place
+            await terminal.press(keys.enter)
+        else:
+            await terminal.next_change()
+
+
+async def next_sight(
+    terminal: "Terminal", other_than: InputBox = InputBox.ABSENT
+) -> InputBox | Trouble:
+    """Wait for trouble, or an idle program's box. A half-drawn screen shows neither."""
+    while True:
+        sight = terminal.inspect()
+        at_box = terminal.activity is Activity.IDLE and sight not in (InputBox.ABSENT, other_than)
+        if at_box or isinstance(sight, Trouble):
+            return sight
+        await terminal.next_change()
+
+
+def _cursor_within_text(picture: Picture) -> tuple[int, int]:
+    """Line breaks since the last text, and the column: unmoved by what is printed above a box."""
+    above = "\n".join(picture.lines[: picture.cursor_row + 1])
+    return len(above) - len(above.rstrip("\n")), picture.cursor_column

@@ -1,0 +1,41 @@
+"""A PostgreSQL server that no daemon runs, and that Helix knows only by its address."""
+
+import threading
+from contextlib import contextmanager
+
+import trio
+
+from helix_actors.store import embedded
+
+
+class Server:
+    def __init__(self, directory):
+        self.directory = directory
+
+    def start(self):
+        ready, self._stop = threading.Event(), threading.Event()
+
+        async def run():
+            async with embedded.run_postgres(self.directory):
+                ready.set()
+                await trio.to_thread.run_sync(self._stop.wait)
+
+        self._thread = threading.Thread(target=trio.run, args=[run], daemon=True)
+        self._thread.start()
+        assert ready.wait(60)
+
+    def stop(self):
+        self._stop.set()
+        self._thread.join()
+
+
+@contextmanager
+def external_server(directory):
+    server = Server(directory)
+    server.start()
+    try:
+        with embedded.address_of(directory) as address:
+            server.url = address.url
+            yield server
+    finally:
+        server.stop()
