@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import BinaryIO, NoReturn, Self
 
 import trio
@@ -70,5 +70,12 @@ class Transcript:
 
     def _open(self) -> BinaryIO | None:
         if self._file is None and (names := self._changes.matches()):
-            self._file = open_within(self._profile, names[0])
+            # A program that is killed as it resumes can leave a stub with the same id.
+            self._file = open_within(self._profile, max(names, key=self._size))
         return self._file
+
+    def _size(self, name: PurePath) -> int:
+        try:
+            return (self._profile / name).lstat().st_size
+        except FileNotFoundError:
+            return -1

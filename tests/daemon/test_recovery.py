@@ -80,6 +80,18 @@ def test_torn_lines_strange_records_and_a_replayed_turn_change_nothing(team, ope
     team.answered_once_in_order([opening, second, team.ask("@ada")])
 
 
+@pytest.mark.parametrize("vendor", ["gemini"], indirect=True)
+def test_a_stub_beside_the_transcript_is_passed_over(team, opening):
+    """Gemini CLI writes one as it resumes, and a kill keeps it from tidying up."""
+    path = transcript(team, opening)
+    team.helix.call("seat.restart", seat="ada")
+    stub = path.with_name(re.sub(r"-(\w+\.jsonl)", r"-0-\1", path.name))
+    stub.write_bytes(path.read_bytes().partition(b"\n")[0] + b"\n")
+    question = team.ask("@ada")
+    assert remembers(team, question, opening)
+    assert len(team.requests(question)) == 1
+
+
 def test_after_a_compaction_the_next_prompt_brings_the_full_window(team, opening):
     questions = [opening]
     for _ in range(2):
