@@ -16,8 +16,8 @@ check: $(TOOLS)
 	$(BIN)/lint-imports
 
 bench: $(TOOLS) $(PROGRAMS) bubblewrap
-	$(BIN)/python -m bench.turn
 	$(BIN)/python -m bench.recovery
+	$(BIN)/python -m bench.turn
 
 chaos: $(TOOLS) $(PROGRAMS) bubblewrap
 	$(BIN)/python -m tests.chaos --seed $(SEED)
