@@ -3,9 +3,9 @@
 import difflib
 import re
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, MutableMapping
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import (
     AfterValidator,
@@ -23,9 +23,12 @@ from pydantic import (
 from helix_actors.errors import HelixError
 from helix_actors.home import Home, read_text
 from protocols.mentions import EVERYONE
-from protocols.routing import Unaddressed
+from protocols.routing import HELIX, Unaddressed
 from protocols.vendor import Tools, Vendor
-from protocols.vendors import VENDORS
+from protocols.vendors import LOCAL, PROVIDERS, VENDORS
+
+CPU = "cpu"
+"""The usual name for the account of the model that Helix runs itself."""
 
 
 def nearest(word: str, known: Iterable[str]) -> str:
@@ -58,8 +61,8 @@ def _account_name(name: str) -> str:
 
 
 def _provider(name: str) -> str:
-    if name not in VENDORS:
-        raise ValueError(f"there is no provider `{name}`; {nearest(name, VENDORS)}")
+    if name not in PROVIDERS:
+        raise ValueError(f"there is no provider `{name}`; {nearest(name, PROVIDERS)}")
     return name
 
 
@@ -95,10 +98,18 @@ class AccountConfig(_Table):
     command: str | None = None
     base_url: _WebAddress | None = None
     api_key_file: Path | None = None
+    model: str | None = None
+    context_tokens: int | None = Field(default=None, ge=512)
 
     @property
-    def vendor(self) -> Vendor:
-        return VENDORS[self.provider]
+    def vendor(self) -> Vendor | None:
+        """The program that serves it. A local account has none."""
+        return VENDORS.get(self.provider)
+
+    @property
+    def is_cpu(self) -> bool:
+        """Whether Helix itself runs the model."""
+        return self.provider == LOCAL and not self.base_url
 
 
 class SeatConfig(_Table):
@@ -125,14 +136,38 @@ class HttpConfig(_Table):
     port: int = Field(default=7411, ge=0, le=65535)
 
 
+class WebConfig(_Table):
+    host: str = "127.0.0.1"
+    port: int | None = Field(default=None, ge=0, le=65535)
+    url: _WebAddress | None = None
+    operators: Annotated[tuple[_ChatName, ...], _OneOrMore] = ()
+
+
+def add_first_seat(table: MutableMapping[str, Any]) -> None:
+    """With no seat and no team, Helix sits in the built-in room on a model of its own."""
+    if "seats" in table or "mattermost" in table:
+        return
+    if isinstance(accounts := table.setdefault("accounts", {}), MutableMapping):
+        accounts.setdefault(CPU, {"provider": LOCAL})
+    table["seats"] = {HELIX: {"account": CPU}}
+
+
 class Config(_Table):
     database: DatabaseConfig = DatabaseConfig()
-    mattermost: MattermostConfig
+    mattermost: MattermostConfig | None = None
+    web: WebConfig = WebConfig()
     accounts: dict[Annotated[str, AfterValidator(_account_name)], AccountConfig] = {}
     seats: dict[Annotated[str, AfterValidator(_seat_name)], SeatConfig] = Field(min_length=1)
     rooms: dict[_ChatName, RoomConfig] = {}
     limits: Limits = Limits()
     http: HttpConfig = HttpConfig()
+
+    def model_of(self, seat: str, account: str) -> str | None:
+        """A seat's `model` means nothing to another provider, or to another local server."""
+        settings, serving = self.seats[seat], self.accounts[account]
+        usual = self.accounts[settings.account[0]]
+        applies = account in settings.account or (serving.vendor and serving.vendor is usual.vendor)
+        return (applies and settings.model) or serving.model
 
     def all_about(self, seat: str, account_in_use: str | None) -> object:
         """Everything that decides how a seat runs, to compare across a reload."""
@@ -154,16 +189,18 @@ class Config(_Table):
         return self
 
 
+def config_text(home: Home) -> str:
+    return read_text(home.config_file, "the configuration") if home.config_file.exists() else ""
+
+
 def load_config(home: Home) -> Config:
-    path = home.config_file
-    if not path.exists():
-        raise HelixError(f"there is no {path}; run `helix init` to write one, or set HELIX_HOME")
-    return parse_config(read_text(path, "the configuration"), path)
+    return parse_config(config_text(home), home.config_file)
 
 
 def parse_config(text: str, path: Path) -> Config:
     try:
-        return Config.model_validate(tomllib.loads(text))
+        add_first_seat(table := tomllib.loads(text))
+        return Config.model_validate(table)
     except tomllib.TOMLDecodeError as error:
         raise HelixError(f"{path} is not valid TOML: {error}; correct that line") from None
     except ValidationError as error:

@@ -59,7 +59,7 @@ class Credentials:
         if config.api_key_file:
             return frozenset(filter(None, [self.account(name, config).api_key]))
         found: set[str] = set()
-        for file_name in config.vendor.credential_files():
+        for file_name in config.vendor.credential_files() if config.vendor else ():
             if file := open_within(self._home.account(name), PurePath(file_name)):
                 with file:
                     found |= secrets_in(file.read(_LONGEST_FILE))

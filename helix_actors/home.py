@@ -23,6 +23,7 @@ class Home:
         self.tokens_file = state / "tokens.json"
         self.control_socket = state / "control.sock"
         self.postgres = state / "postgres"
+        self.models = state / "models"
         self.conversations = state / "conversations"
 
     @classmethod
@@ -78,10 +79,13 @@ def short_path(directory: Path) -> Iterator[Path]:
         os.close(descriptor)
 
 
-def write_private(path: Path, text: str) -> None:
-    """Replace a file in one step with one that only its owner can read."""
+def write_private(path: Path, text: str, like: os.stat_result | None = None) -> None:
+    """Replace a file in one step. Only its owner can read it, unless it is to be `like` another."""
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=path.parent, delete=False) as file:
+        if like:
+            os.fchown(file.fileno(), like.st_uid, like.st_gid)
+            os.fchmod(file.fileno(), like.st_mode)
         file.write(text)
         file.flush()
         os.fsync(file.fileno())

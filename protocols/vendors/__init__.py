@@ -8,3 +8,5 @@ from protocols.vendors.codex import Codex
 from protocols.vendors.gemini import Gemini
 
 VENDORS: Mapping[str, Vendor] = {vendor.name: vendor for vendor in (Claude(), Codex(), Gemini())}
+LOCAL = "local"
+PROVIDERS = {*VENDORS, LOCAL}
