@@ -32,6 +32,10 @@ _FOLLOW_SECONDS = 0.5
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Limit = Annotated[int, Option("--limit", "-n", min=1, max=10_000, help="Show this many.")]
 Seat = Annotated[str, Argument(help="The seat.", callback=lambda name: name.lstrip("@").lower())]
+AdminTokenFile = Annotated[
+    Path | None,
+    Option(help="A file with a Mattermost system admin's token. It is used and not kept."),
+]
 Turn = Annotated[int, Argument(help="The turn's number, from `helix turn list`.")]
 
 
@@ -61,15 +65,31 @@ def _options(
 def init(
     team: Annotated[str | None, Option(help="The team, as its address spells it.")] = None,
     channel: Annotated[str | None, Option(help="The channel to map, likewise.")] = None,
-    admin_token_file: Annotated[
-        Path | None, Option(help="A file with a system admin's token. It is used and not kept.")
+    admin_token_file: AdminTokenFile = None,
+    url: Annotated[str | None, Option(help="The server, if helix.toml names none yet.")] = None,
+    brain: Annotated[
+        str | None,
+        Option(help="What answers as @helix: an account, a vendor, a server's URL, cpu or none."),
     ] = None,
-    url: Annotated[str | None, Option(help="The server, if there is no helix.toml yet.")] = None,
+    model: Annotated[str | None, Option(help="The brain's model.")] = None,
+    operator: Annotated[
+        bool | None, Option("--operator/--no-operator", help="Name the admin as an operator.")
+    ] = None,
 ) -> None:
-    """Create the seats' bots and tokens, and map a channel. Safe to repeat."""
-    from helix_actors.cli.init import initialise
+    """Join a Mattermost team: make the seats' bots, and map a channel. Safe to repeat."""
+    from helix_actors.cli.init import Answers, initialise
 
-    initialise(Home.find(), team, channel, admin_token_file, url)
+    initialise(Home.find(), Answers(url, team, channel, admin_token_file, brain, model, operator))
+
+
+@app.command()
+def doctor(as_json: Json = False) -> None:
+    """Check all that each seat depends on, and name the cure for what is wrong."""
+    from helix_actors.doctor import examine, report
+
+    findings = examine(Home.find())
+    print(report.as_json(findings) if as_json else render.safe(report.as_text(findings)))
+    raise Exit(0 if report.is_healthy(findings) else 1)
 
 
 @app.command()
@@ -142,6 +162,32 @@ def restore(file: Annotated[Path, Argument(help="An archive from `helix backup`.
 
     restore(Home.find(), file)
     print("Restored. Put back any key files, then run `helix init` and `helix account login`.")
+
+
+@seat.command("add")
+def seat_add(
+    name: Seat,
+    provider: Annotated[
+        str | None, Option(help="claude, codex, gemini or local. By default, the seat's name.")
+    ] = None,
+    account: Annotated[str | None, Option(help="Share this account, and make none.")] = None,
+    model: Annotated[str | None, Option(help="The model, as its provider names it.")] = None,
+    base_url: Annotated[
+        str | None, Option(help="An OpenAI-compatible server, or a vendor's gateway.")
+    ] = None,
+    api_key_file: Annotated[
+        Path | None, Option(help="A file with a key, in place of a login. Leave it there.")
+    ] = None,
+    command: Annotated[str | None, Option(help="The vendor's program, if not on PATH.")] = None,
+    tools: Annotated[str | None, Option(help="none, ask (the default) or auto.")] = None,
+    admin_token_file: AdminTokenFile = None,
+) -> None:
+    """Find the program, log in, and add the seat, with no restart. Safe to repeat."""
+    from helix_actors.cli.seat_add import add_seat
+    from helix_actors.cli.seat_plan import Wish
+
+    wish = Wish(name, provider, account, model, base_url, api_key_file, command, tools)
+    add_seat(Home.find(), wish, admin_token_file)
 
 
 @seat.command("restart")

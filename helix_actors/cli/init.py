@@ -8,6 +8,7 @@ from pathlib import Path
 import tomlkit
 import trio
 import typer
+from attrs import frozen
 
 from helix_actors.chat.mattermost.admin import Admin
 from helix_actors.config import Config, load_config, parse_config
@@ -29,9 +30,19 @@ A message there that mentions nobody goes to {who}. To choose otherwise, add to 
 """
 
 
-def initialise(
-    home: Home, team: str | None, channel: str | None, token_file: Path | None, url: str | None
-) -> None:
+@frozen
+class Answers:
+    url: str | None
+    team: str | None
+    channel: str | None
+    admin_token_file: Path | None
+    brain: str | None
+    model: str | None
+    operator: bool | None
+
+
+def initialise(home: Home, given: Answers) -> None:
+    team, channel, token_file, url = given.team, given.channel, given.admin_token_file, given.url
     if not home.config_file.exists():
         _write_first_config(home, url or _ask("--url", "Mattermost's address"))
     config = load_config(home)
