@@ -1,0 +1,11 @@
+import { defineConfig } from "vite";
+
+export default defineConfig({
+  base: "./", // so that the page works behind a proxy's path prefix
+  build: {
+    outDir: "../helix_actors/web/static",
+    emptyOutDir: true,
+    assetsInlineLimit: 0, // the content security policy allows no data: font
+    license: { fileName: "assets/licenses.txt" },
+  },
+});
