@@ -1,4 +1,4 @@
-"""helix.toml: its keys, their defaults, and an error for each way of getting one wrong."""
+"""helix.toml: its keys, their defaults, and what each may hold."""
 
 import difflib
 import re
@@ -20,6 +20,7 @@ from pydantic import (
     model_validator,
 )
 
+from helix_actors.config_errors import Mistake, WrongSetting, WrongSyntax
 from helix_actors.errors import HelixError
 from helix_actors.home import Home, read_text
 from protocols.mentions import EVERYONE
@@ -40,7 +41,8 @@ def nearest(word: str, known: Iterable[str]) -> str:
 
 
 def _web_address(text: str) -> str:
-    url = HttpUrl(text.strip())
+    is_this_machine = re.match(r"(localhost|127\.0\.0\.1|\[::1\])(:\d|/|$)", text, re.IGNORECASE)
+    url = HttpUrl(f"http://{text}" if is_this_machine else text)
     if url.username or url.query or url.fragment:
         raise ValueError("give the address alone, without a login, `?` or `#`")
     return str(url).rstrip("/")
@@ -60,32 +62,56 @@ def _account_name(name: str) -> str:
     return name
 
 
+def _chat_name(text: str) -> str:
+    name = text.lstrip("@~#").lower()
+    if not re.fullmatch(r"[\w.-]+", name):
+        raise ValueError(
+            "give each name as a mention or an address spells it: `alice`, `off-topic`"
+        )
+    return name
+
+
+def _path(text: object) -> str:
+    if not (isinstance(text, str | Path) and (name := str(text).strip())):
+        raise ValueError("this must be a file's name, in quotes")
+    if re.search(r"^[A-Za-z]:|[\\\0-\x1f]", name):
+        raise ValueError("that is a Windows path; give the file's place on this machine, with /")
+    if re.fullmatch(r"(sk-|AIza)[\w-]{30,}", name):  # later errors would print it as a path
+        raise ValueError("that looks like the key itself; save it in a file, and name the file")
+    try:
+        return str(Path(name).expanduser()) if name.startswith("~") else name
+    except RuntimeError:
+        raise ValueError("the `~` names no user's home; give the whole path") from None
+
+
 def _provider(name: str) -> str:
     if name not in PROVIDERS:
         raise ValueError(f"there is no provider `{name}`; {nearest(name, PROVIDERS)}")
     return name
 
 
-_OneOrMore = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
-_ChatName = Annotated[str, AfterValidator(lambda name: name.strip().lstrip("@~").lower())]
+_OneOrMore = BeforeValidator(lambda value: value.split(",") if isinstance(value, str) else value)
+_AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+_ChatName = Annotated[str, AfterValidator(_chat_name)]
+_File = Annotated[Path, BeforeValidator(_path)]
 _WebAddress = Annotated[str, AfterValidator(_web_address)]
 
 
 class _Table(BaseModel):
-    model_config = ConfigDict(frozen=True, hide_input_in_errors=True)
+    model_config = ConfigDict(frozen=True, hide_input_in_errors=True, str_strip_whitespace=True)
 
     @model_validator(mode="before")
     @classmethod
     def _refuse_unknown_keys(cls, table: object) -> object:
         for key in table if isinstance(table, dict) else ():
             if key not in cls.model_fields:
-                raise ValueError(f"unknown key `{key}`; {nearest(key, cls.model_fields)}")
+                raise Mistake(f"unknown key `{key}`; {nearest(key, cls.model_fields)}", key)
         return table
 
 
 class DatabaseConfig(_Table):
     url: str | None = Field(default=None, pattern="^postgres(ql)?://", repr=False)
-    password_file: Path | None = None
+    password_file: _File | None = None
 
 
 class MattermostConfig(_Table):
@@ -94,10 +120,10 @@ class MattermostConfig(_Table):
 
 
 class AccountConfig(_Table):
-    provider: Annotated[str, AfterValidator(_provider)]
-    command: str | None = None
+    provider: Annotated[str, _AnyCase, AfterValidator(_provider)]
+    command: Annotated[str, BeforeValidator(_path)] | None = None
     base_url: _WebAddress | None = None
-    api_key_file: Path | None = None
+    api_key_file: _File | None = None
     model: str | None = None
     context_tokens: int | None = Field(default=None, ge=512)
 
@@ -111,16 +137,28 @@ class AccountConfig(_Table):
         """Whether Helix itself runs the model."""
         return self.provider == LOCAL and not self.base_url
 
+    @model_validator(mode="after")
+    def _refuse_idle_keys(self) -> Self:
+        if self.vendor and self.context_tokens:
+            raise Mistake(f"{self.vendor.title} manages its own; remove this", "context_tokens")
+        if not self.vendor and self.command:
+            raise Mistake("a local account runs no program; remove this", "command")
+        if self.is_cpu and self.api_key_file:
+            raise Mistake(
+                "a key is for a server; add its `base_url`, or remove this", "api_key_file"
+            )
+        return self
+
 
 class SeatConfig(_Table):
     account: Annotated[tuple[str, ...], _OneOrMore, Field(min_length=1)]
     model: str | None = None
-    tools: Tools = Tools.ASK
+    tools: Annotated[Tools, _AnyCase] = Tools.ASK
     role: str | None = None
 
 
 class RoomConfig(_Table):
-    unaddressed: Unaddressed
+    unaddressed: Annotated[Unaddressed, _AnyCase]
 
 
 class Limits(_Table):
@@ -180,17 +218,23 @@ class Config(_Table):
     @model_validator(mode="after")
     def _check_accounts(self) -> Self:
         for name, seat in self.seats.items():
+            key = "seats", name, "account"
             for account in seat.account:
                 if account not in self.accounts:
                     hint = nearest(account, self.accounts)
-                    raise ValueError(f"seats.{name}: there is no [accounts.{account}]; {hint}")
+                    raise Mistake(f"there is no [accounts.{account}]; {hint}", *key)
             if len({self.accounts[account].provider for account in seat.account}) > 1:
-                raise ValueError(f"seats.{name}: a seat's accounts must have one provider")
+                raise Mistake("a seat's accounts must have one provider", *key)
         return self
 
 
 def config_text(home: Home) -> str:
-    return read_text(home.config_file, "the configuration") if home.config_file.exists() else ""
+    path = home.config_file
+    if path.exists():
+        return read_text(path, "the configuration")
+    if path.is_symlink():  # to take the defaults would hide that the real settings are lost
+        raise HelixError(f"{path} is a link to {path.readlink()}, which is missing; put it back")
+    return ""
 
 
 def load_config(home: Home) -> Config:
@@ -202,19 +246,6 @@ def parse_config(text: str, path: Path) -> Config:
         add_first_seat(table := tomllib.loads(text))
         return Config.model_validate(table)
     except tomllib.TOMLDecodeError as error:
-        raise HelixError(f"{path} is not valid TOML: {error}; correct that line") from None
+        raise WrongSyntax(path, text, error) from None
     except ValidationError as error:
-        first = error.errors()[0]
-        key = ".".join(str(part) for part in first["loc"] if part != "[key]")
-        problem = _PLAINER.get(first["type"], first["msg"].removeprefix("Value error, "))
-        raise HelixError(": ".join(filter(None, [str(path), key, problem]))) from None
-
-
-_PLAINER = {
-    "missing": "this is missing; add it",
-    "too_short": "this is empty; add at least one",
-    "model_type": "this must be a table, with a [heading] of its own",
-    "dict_type": "this must be a table, with a [heading] of its own",
-    "string_pattern_mismatch": "this must start with postgresql://",
-    "url_parsing": "this must be a whole address, such as https://chat.example.com",
-}
+        raise WrongSetting(path, text, error) from None
