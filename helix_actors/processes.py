@@ -1,8 +1,84 @@
-"""Waiting for a child process without a thread."""
+"""Child processes that live and die with the daemon, waited for without a thread."""
 
 import os
+import signal
+import subprocess
+from collections import deque
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import TypeAlias
 
 import trio
+
+Process: TypeAlias = "subprocess.Popen[bytes]"
+
+STOP_SECONDS = 20
+
+
+def start(
+    argv: Sequence[Path | str],
+    environment: Mapping[str, str],
+    *,
+    if_orphaned: signal.Signals = signal.SIGKILL,
+    under: Sequence[str] = (),
+    keeping: Sequence[int] = (),
+    stdout: int | None = subprocess.DEVNULL,
+) -> Process:
+    """Start a child in a session of its own, where the terminal's Ctrl-C does not reach it.
+
+    Call it from the main thread: the parent-death signal follows the thread, and others retire.
+    """
+    return subprocess.Popen(
+        [*under, "setpriv", f"--pdeathsig={if_orphaned.name.removeprefix('SIG')}", *argv],
+        env=environment,
+        cwd="/",
+        stdin=subprocess.DEVNULL,
+        stdout=stdout,
+        stderr=subprocess.PIPE,
+        pass_fds=keeping,
+        start_new_session=True,
+    )
+
+
+@asynccontextmanager
+async def reaped(process: Process, *asking: signal.Signals) -> AsyncIterator[Process]:
+    """On the way out, send each signal until one ends the child. The last resort is SIGKILL."""
+    with process:
+        try:
+            yield process
+        finally:
+            for how in (*asking, signal.SIGKILL):
+                process.send_signal(how)
+                with trio.move_on_after(STOP_SECONDS, shield=True):
+                    if process.returncode is None:
+                        await exit_status(process.pid)
+                    break
+
+
+async def follow(
+    process: Process,
+    ready_words: bytes | None = None,
+    task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED,
+) -> tuple[int, bytes]:
+    """The child's exit status and last words. It has started once its log says `ready_words`."""
+    assert process.stderr
+    recent: deque[bytes] = deque(maxlen=8)
+
+    async def read_log(descriptor: int, awaited: bytes | None) -> None:
+        async with trio.lowlevel.FdStream(os.dup(descriptor)) as log:
+            async for output in log:
+                recent.append(bytes(output))
+                if awaited and awaited in b"".join(recent):
+                    awaited = None
+                    recent.clear()
+                    task_status.started()
+
+    async with trio.open_nursery() as nursery:
+        nursery.start_soon(read_log, process.stderr.fileno(), ready_words)
+        status = await exit_status(process.pid)
+        nursery.cancel_scope.relative_deadline = 0.1  # for its last words
+    return status, b"".join(recent)
 
 
 async def exit_status(pid: int) -> int:

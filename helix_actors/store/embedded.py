@@ -4,8 +4,6 @@ import fcntl
 import os
 import shutil
 import signal
-import subprocess
-from collections import deque
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from importlib.util import find_spec
@@ -15,9 +13,9 @@ from urllib.parse import quote
 
 import trio
 
+from helix_actors import processes
 from helix_actors.errors import HelixError, Outage
 from helix_actors.home import short_path
-from helix_actors.processes import exit_status
 from helix_actors.store.database import Address
 
 _INSTALLS = {16: "pginstall", 18: "pginstall18"}
@@ -37,7 +35,9 @@ _SETTINGS = (
 )
 _ENVIRONMENT = {"PATH": os.defpath, "LC_ALL": "C"}
 _READY = b"database system is ready to accept connections"
-_STOP_SECONDS = 20
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGQUIT)
+# PostgreSQL refuses root, but takes root under another number.
+_AS_ANOTHER_USER = ("unshare", "--map-user=1000", "--map-group=1000")
 
 
 @contextmanager
@@ -60,7 +60,7 @@ async def run_postgres(directory: Path) -> AsyncIterator[int]:
         settings = [word for setting in _SETTINGS for word in ("-c", setting)]
         programs = _programs(int((data / "PG_VERSION").read_text()))
         server = _start([programs / "postgres", "-D", data, *settings], lock)
-    async with _reaped(server), trio.open_nursery() as nursery:
+    async with processes.reaped(server, *_STOP_SIGNALS), trio.open_nursery() as nursery:
         await nursery.start(_watch, server)
         yield server.pid
         nursery.cancel_scope.cancel()
@@ -68,7 +68,7 @@ async def run_postgres(directory: Path) -> AsyncIterator[int]:
 
 async def _outlast_earlier_server(lock: IO[str]) -> None:
     """Every process of a server inherits the lock, so it is free only when they have all gone."""
-    with trio.move_on_after(_STOP_SECONDS):
+    with trio.move_on_after(processes.STOP_SECONDS):
         while True:
             try:
                 return fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -83,8 +83,8 @@ async def _create(data: Path, lock: IO[str]) -> None:
     programs = _programs(max(_INSTALLS))
     options = ["--username=helix", "--auth=trust", "--encoding=UTF8", "--locale=C"]
     initdb = _start([programs / "initdb", "-D", draft, *options], lock)
-    async with _reaped(initdb):
-        if await exit_status(initdb.pid):
+    async with processes.reaped(initdb, *_STOP_SIGNALS):
+        if await processes.exit_status(initdb.pid):
             assert initdb.stderr
             raise HelixError(
                 f"the embedded PostgreSQL could not be set up ({_gist(initdb.stderr.read())}); "
@@ -106,55 +106,19 @@ def _programs(major: int) -> Path:
     return programs
 
 
-def _start(argv: list[Path | str], lock: IO[str]) -> "subprocess.Popen[bytes]":
-    argv = ["setpriv", "--pdeathsig=QUIT", *argv]
-    if os.geteuid() == 0:  # PostgreSQL refuses root, but takes root under another number
-        argv = ["unshare", "--map-user=1000", "--map-group=1000", *argv]
-    # From this thread: the parent-death signal follows the thread, and trio's others retire.
-    return subprocess.Popen(
+def _start(argv: list[Path | str], lock: IO[str]) -> processes.Process:
+    return processes.start(
         argv,
-        env=_ENVIRONMENT,
-        cwd="/",
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.PIPE,
-        pass_fds=[lock.fileno()],
-        start_new_session=True,
+        _ENVIRONMENT,
+        if_orphaned=signal.SIGQUIT,
+        under=_AS_ANOTHER_USER if os.geteuid() == 0 else (),
+        keeping=[lock.fileno()],
     )
 
 
-@asynccontextmanager
-async def _reaped(process: "subprocess.Popen[bytes]") -> AsyncIterator[None]:
-    with process:
-        try:
-            yield
-        finally:
-            for how in (signal.SIGINT, signal.SIGQUIT, signal.SIGKILL):
-                process.send_signal(how)
-                with trio.move_on_after(_STOP_SECONDS, shield=True):
-                    if process.returncode is None:
-                        await exit_status(process.pid)
-                    break
-
-
-async def _watch(server: "subprocess.Popen[bytes]", task_status: trio.TaskStatus[None]) -> NoReturn:
-    assert server.stderr
-    recent: deque[bytes] = deque(maxlen=8)
-
-    async def read_log(descriptor: int) -> None:
-        ready = False
-        async with trio.lowlevel.FdStream(os.dup(descriptor)) as log:
-            async for output in log:
-                recent.append(bytes(output))
-                if not ready and (ready := _READY in b"".join(recent)):
-                    recent.clear()
-                    task_status.started()
-
-    async with trio.open_nursery() as nursery:
-        nursery.start_soon(read_log, server.stderr.fileno())
-        status = await exit_status(server.pid)
-        nursery.cancel_scope.relative_deadline = 0.1  # for its last words
-    raise Outage(f"the embedded PostgreSQL ended ({_gist(b''.join(recent)) or f'status {status}'})")
+async def _watch(server: processes.Process, task_status: trio.TaskStatus[None]) -> NoReturn:
+    status, last_words = await processes.follow(server, _READY, task_status)
+    raise Outage(f"the embedded PostgreSQL ended ({_gist(last_words) or f'status {status}'})")
 
 
 def _gist(log: bytes) -> str:
