@@ -1,46 +1,89 @@
 PYTHON ?= python3
 SEED ?= 1
 BIN := .venv/bin
+PIP := $(BIN)/pip install --quiet --disable-pip-version-check
+NPM_CI := npm ci --ignore-scripts --no-audit --no-fund --no-update-notifier --loglevel=error
+COMPILE := uv pip compile --quiet --universal --python-version 3.11 --generate-hashes --no-header \
+	--no-annotate --extra cpu pyproject.toml
+
+HELIX := .venv/installed-helix
 TOOLS := .venv/installed
+WEB_TOOLS := webapp/node_modules/.package-lock.json
+PAGE := helix_actors/web/static/index.html
 PROGRAMS := tests/programs/node_modules/installed
+MODELS := .cache/models
+MODEL := HuggingFaceTB/SmolLM2-135M-Instruct
+SYSTEM := .cache/system
 
-.PHONY: test check bench chaos lock
+export PATH := $(PATH):$(CURDIR)/$(SYSTEM)/bin
 
-test: $(TOOLS) $(PROGRAMS) bubblewrap
+.PHONY: run test check bench chaos lock bubblewrap chromium node
+
+run:
+	@$(MAKE) --silent --no-print-directory --jobs=2 $(HELIX) $(PAGE)
+	@echo "For the helix command in another terminal: . \"$$PWD/$(BIN)/activate\""
+	@exec $(BIN)/helix up
+
+test: $(TOOLS) $(PAGE) $(PROGRAMS) $(MODELS)/$(MODEL) bubblewrap chromium
 	$(BIN)/pytest --numprocesses 3 --dist loadfile
 
-check: $(TOOLS)
+check: $(TOOLS) $(WEB_TOOLS)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	cd webapp && npm run --silent check
 
-bench: $(TOOLS) $(PROGRAMS) bubblewrap
+bench: $(TOOLS) $(PAGE) $(PROGRAMS) bubblewrap
 	$(BIN)/python -m bench.recovery
 	$(BIN)/python -m bench.turn
+	$(BIN)/python -m bench.local
 
-chaos: $(TOOLS) $(PROGRAMS) bubblewrap
+chaos: $(TOOLS) $(PAGE) $(PROGRAMS) bubblewrap
 	$(BIN)/python -m tests.chaos --seed $(SEED)
 
-# Needs uv. The file holds versions and hashes, and no addresses.
+# Needs uv. The files hold versions and hashes, and no addresses.
 lock:
-	uv pip compile --quiet --universal --python-version 3.11 --generate-hashes --no-header \
-		--no-annotate --group dev pyproject.toml --output-file requirements.lock
+	$(COMPILE) --group dev --output-file requirements.lock
+	$(COMPILE) --group build --constraints requirements.lock --output-file requirements-run.lock
 
-$(TOOLS): requirements.lock pyproject.toml
-	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --require-hashes --requirement requirements.lock
-	$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
+$(HELIX): requirements-run.lock pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' \
+		|| { echo "Helix needs Python 3.11 or later: name one, as in PYTHON=python3.12."; exit 1; }
+	@echo "Installing Helix into .venv"
+	@$(PYTHON) -m venv .venv
+	@$(PIP) --require-hashes --requirement requirements-run.lock
+	@$(PIP) --no-deps --no-build-isolation --editable .
+	@touch $@
+
+$(TOOLS): requirements.lock $(HELIX)
+	$(PIP) --require-hashes --requirement requirements.lock
 	touch $@
 
+$(WEB_TOOLS): webapp/package-lock.json | node
+	@echo "Installing the web page's packages"
+	@cd webapp && $(NPM_CI) >/dev/null
+
+$(PAGE): $(WEB_TOOLS) $(shell find webapp -name node_modules -prune -o -type f -print)
+	@echo "Building the web page"
+	@cd webapp && npm run --silent build -- --logLevel error
+
 # Claude Code's one install script links its binary into place. No other script runs.
-$(PROGRAMS): tests/programs/package-lock.json
-	cd tests/programs && npm ci --ignore-scripts --no-audit --no-fund
+$(PROGRAMS): tests/programs/package-lock.json | node
+	cd tests/programs && $(NPM_CI)
 	cd tests/programs/node_modules/@anthropic-ai/claude-code && node install.cjs
 	touch $@
 
-.PHONY: bubblewrap
+# The tests have only loopback, so their model must be here before they start.
+$(MODELS)/$(MODEL): | $(HELIX)
+	$(BIN)/python -m helix_actors.cpu.download $(MODELS) $(MODEL)
+
+node:
+	@command -v npm >/dev/null \
+		|| { echo "Helix's web page needs npm: install Node 20.19 or later."; exit 1; }
+
 bubblewrap:
-	@command -v bwrap >/dev/null || { [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null \
-		&& apt-get update -qq && apt-get install -qq --yes bubblewrap; } \
-		|| { echo "The tests need bubblewrap: install your system's package of that name."; exit 1; }
+	@scripts/provide bwrap bubblewrap $(SYSTEM)
+
+chromium:
+	@scripts/provide chromium chromium $(SYSTEM)
