@@ -4,7 +4,16 @@ import { defineConfig } from "eslint/config";
 import typescript from "typescript-eslint";
 
 const REACT_17 = [
-  ...["Fragment", "Suspense", "lazy", "memo", "createContext", "useCallback", "useContext"],
+  ...[
+    "Component",
+    "Fragment",
+    "Suspense",
+    "lazy",
+    "memo",
+    "createContext",
+    "useCallback",
+    "useContext",
+  ],
   ...["useEffect", "useLayoutEffect", "useMemo", "useReducer", "useRef", "useState"],
 ];
 

@@ -6,6 +6,7 @@ export default defineConfig({
     outDir: "../helix_actors/web/static",
     emptyOutDir: true,
     assetsInlineLimit: 0, // the content security policy allows no data: font
+    rolldownOptions: { checks: { moduleLevelDirective: false } }, // the icons say "use client"
     license: { fileName: "assets/licenses.txt" },
   },
 });

@@ -1,0 +1,8 @@
+/** Splits text so that every odd part is an `@name`, without a sentence's closing punctuation. */
+export function splitAtMentions(text: string): string[] {
+  return text.split(/(?<![\w@])(@[\w.-]*[a-z0-9])/i);
+}
+
+export function nameIn(mention: string): string {
+  return mention.slice(1).toLowerCase();
+}

@@ -1,0 +1,43 @@
+import "../ui/ui.css";
+import "./operator.css";
+
+import { EventsPanel } from "./EventsPanel";
+import { OverviewPanel } from "./OverviewPanel";
+import type { PanelProps } from "./panel";
+import { PeoplePanel } from "./PeoplePanel";
+import { SettingsPanel } from "./SettingsPanel";
+import { TerminalsPanel } from "./TerminalsPanel";
+import { TreePanel } from "./TreePanel";
+import { TurnsPanel } from "./TurnsPanel";
+
+const PANELS = [
+  { name: "overview", title: "Overview", Panel: OverviewPanel },
+  { name: "tree", title: "Supervision", Panel: TreePanel },
+  { name: "terminals", title: "Terminals", Panel: TerminalsPanel },
+  { name: "turns", title: "Turns", Panel: TurnsPanel },
+  { name: "events", title: "Events", Panel: EventsPanel },
+  { name: "people", title: "People", Panel: PeoplePanel },
+  { name: "settings", title: "Settings", Panel: SettingsPanel },
+] as const;
+
+export default function OperatorPage(props: PanelProps) {
+  const current = PANELS.find(({ name }) => name === props.path[0]) ?? PANELS[0];
+  return (
+    <div className="hx hx-operator">
+      <nav className="hx-tabs" aria-label="Operator">
+        {PANELS.map(({ name, title }) => (
+          <button
+            key={name}
+            aria-current={name === current.name && "page"}
+            onClick={() => props.onNavigate(name)}
+          >
+            {title}
+          </button>
+        ))}
+      </nav>
+      <div className="hx-panel">
+        <current.Panel {...props} />
+      </div>
+    </div>
+  );
+}

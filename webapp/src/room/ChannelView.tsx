@@ -1,0 +1,97 @@
+import { Users, X } from "lucide-react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
+
+import { go } from "../session/route";
+import { IconButton } from "../ui/IconButton";
+import { Problem } from "../ui/Problem";
+import { ChannelIcon } from "./ChannelIcon";
+import { isIn, isUnread, titleOf } from "./channels";
+import { Composer } from "./Composer";
+import { useRoom } from "./directory";
+import { Introduction } from "./Introduction";
+import { MembersDialog } from "./MembersDialog";
+import { PostList } from "./PostList";
+import type { Channel } from "./types";
+import { useFeed } from "./useFeed";
+
+interface Props {
+  channel: Channel;
+  thread?: string;
+  menu: ReactNode;
+}
+
+export function ChannelView({ channel, thread, menu }: Props) {
+  const room = useRoom();
+  const place = { channel: channel.id, thread: null };
+  const feed = useFeed(place);
+  const [showMembers, setShowMembers] = useState(false);
+  // What was unread on entering stays marked until one leaves.
+  const [onEntering] = useState(channel);
+  useMarkRead(channel);
+
+  const pane = useRef<HTMLElement>(null);
+  useEffect(() => {
+    if (!thread && document.activeElement === document.body)
+      pane.current?.querySelector<HTMLElement>("[data-autofocus=true]")?.focus();
+  }, [thread]);
+
+  return (
+    <>
+      <section ref={pane} className="pane" aria-label="Channel">
+        <header className="pane-header">
+          {menu}
+          <ChannelIcon channel={channel} />
+          <h1 className="ellipsis">{titleOf(channel, room)}</h1>
+          <button className="hx-button" aria-label="Members" onClick={() => setShowMembers(true)}>
+            <Users /> {room.users.filter((user) => isIn(channel, user)).length}
+          </button>
+        </header>
+        <PostList feed={feed} place={place} readOnly={channel.archived} unread={onEntering}>
+          <Introduction channel={channel} empty={!feed.posts.length} />
+        </PostList>
+        <Composer channel={channel} place={place} />
+      </section>
+      {thread && <ThreadPanel key={thread} channel={channel} thread={thread} />}
+      {showMembers && <MembersDialog channel={channel} onClose={() => setShowMembers(false)} />}
+    </>
+  );
+}
+
+function ThreadPanel({ channel, thread }: { channel: Channel; thread: string }) {
+  const place = { channel: channel.id, thread };
+  const feed = useFeed(place);
+  const close = () => go("channel", channel.id);
+  return (
+    <section
+      className="pane thread"
+      aria-label="Thread"
+      onKeyDown={(event) => {
+        if (event.key === "Escape" && !event.defaultPrevented) close();
+      }}
+    >
+      <header className="pane-header">
+        <h2>Thread</h2>
+        <IconButton icon={X} label="Close the thread" onClick={close} />
+      </header>
+      <PostList feed={feed} place={place} readOnly={channel.archived}>
+        {feed.gone && <Problem text="this thread has been deleted" />}
+      </PostList>
+      <Composer channel={channel} place={place} />
+    </section>
+  );
+}
+
+function useMarkRead(channel: Channel) {
+  const { markRead } = useRoom();
+  const { id, last_post_at } = channel;
+  const unread = isUnread(channel);
+  useEffect(() => {
+    if (!unread) return;
+    const mark = () => {
+      if (!document.hidden) markRead(id, last_post_at);
+    };
+    mark();
+    document.addEventListener("visibilitychange", mark);
+    return () => document.removeEventListener("visibilitychange", mark);
+  }, [id, last_post_at, unread, markRead]);
+}

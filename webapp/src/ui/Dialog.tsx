@@ -1,0 +1,71 @@
+import { X } from "lucide-react";
+import { type ReactNode, useLayoutEffect, useRef } from "react";
+
+import { IconButton } from "./IconButton";
+import { Problem } from "./Problem";
+import { useTask } from "./useTask";
+
+interface Props {
+  title: string;
+  onClose: () => void;
+  children: ReactNode;
+}
+
+export function Dialog({ title, onClose, children }: Props) {
+  const ref = useRef<HTMLDialogElement>(null);
+  useLayoutEffect(() => {
+    const dialog = ref.current;
+    dialog?.showModal();
+    return () => dialog?.close(); // which gives the focus back
+  }, []);
+  return (
+    <dialog
+      ref={ref}
+      className="hx-dialog"
+      aria-label={title}
+      onClose={onClose}
+      onKeyDown={(event) => event.stopPropagation()}
+    >
+      <h2>{title}</h2>
+      {children}
+      <IconButton icon={X} label="Close" className="hx-dialog-close" onClick={onClose} />
+    </dialog>
+  );
+}
+
+interface FormProps extends Props {
+  verb: string;
+  danger?: boolean;
+  disabled?: boolean;
+  onSubmit: () => Promise<unknown>;
+}
+
+/** A dialog that closes once its action has worked, and otherwise says why not. */
+export function FormDialog({ verb, danger, disabled, onSubmit, children, ...dialog }: FormProps) {
+  const task = useTask();
+  return (
+    <Dialog {...dialog}>
+      <form
+        onSubmit={(event) => {
+          event.preventDefault();
+          if (!task.busy) task.run(() => onSubmit().then(dialog.onClose));
+        }}
+      >
+        {children}
+        <Problem text={task.problem} />
+        <div className="hx-buttons">
+          <button type="button" className="hx-button" onClick={dialog.onClose}>
+            Cancel
+          </button>
+          <button
+            className="hx-button"
+            data-tone={danger ? "danger" : "primary"}
+            disabled={disabled}
+          >
+            {verb}
+          </button>
+        </div>
+      </form>
+    </Dialog>
+  );
+}
