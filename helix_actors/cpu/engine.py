@@ -36,12 +36,14 @@ class Engine:
         self._turn = trio.Lock()  # one answer already uses every core
         self.context = min(self._runner.max_sequence_length() or _CONTEXT_TOKENS, _CONTEXT_TOKENS)
 
-    async def answer(self, messages: Messages, max_tokens: int | None) -> Answer:
+    async def answer(
+        self, messages: Messages, max_tokens: int | None, temperature: float
+    ) -> Answer:
         """Cancelling ends the generation at its next token."""
         async with self._turn:
-            return await trio.to_thread.run_sync(self._generate, messages, max_tokens)
+            return await trio.to_thread.run_sync(self._generate, messages, max_tokens, temperature)
 
-    def _generate(self, messages: Messages, max_tokens: int | None) -> Answer:
+    def _generate(self, messages: Messages, max_tokens: int | None, temperature: float) -> Answer:
         messages = [{**message, "content": self._inert(message["content"])} for message in messages]
         request = ChatCompletionRequest(
             model="default",
@@ -49,7 +51,7 @@ class Engine:
             max_tokens=min(max_tokens or _ANSWER_TOKENS, _ANSWER_TOKENS, self._room(messages)),
             stream=True,  # dropping the stream is the one way to stop the engine
             enable_thinking=False,
-            temperature=0.7,
+            temperature=temperature,
             top_p=0.8,
             top_k=20,
             repetition_penalty=1.1,  # small models loop without it

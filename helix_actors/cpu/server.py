@@ -34,6 +34,7 @@ class Completion(BaseModel):
     max_tokens: int | None = Field(
         default=None, gt=0, validation_alias=AliasChoices("max_completion_tokens", "max_tokens")
     )
+    temperature: float = Field(default=0.7, ge=0, le=2)
     stream: Literal[False] | None = None
 
 
@@ -64,11 +65,12 @@ class Api:
     async def _respond(self, asked: Completion) -> Response:
         messages = [message.model_dump() for message in asked.messages]
         try:
-            return self._completion(await self._engine.answer(messages, asked.max_tokens))
+            answer = await self._engine.answer(messages, asked.max_tokens, asked.temperature)
         except TooLong as error:
             return _refusal("context_length_exceeded", str(error))
         except ValueError as error:  # how mistralrs reports any failure
             return JSONResponse({"error": {"type": "server_error", "message": str(error)}}, 500)
+        return self._completion(answer)
 
     def _completion(self, answer: Answer) -> Response:
         message = {"role": "assistant", "content": answer.text}
