@@ -200,6 +200,11 @@ class Config(_Table):
     limits: Limits = Limits()
     http: HttpConfig = HttpConfig()
 
+    def unaddressed(self, room: str, *, mapped: bool) -> Unaddressed:
+        if chosen := self.rooms.get(room):
+            return chosen.unaddressed
+        return Unaddressed.HELIX if mapped else Unaddressed.NOBODY
+
     def model_of(self, seat: str, account: str) -> str | None:
         """A seat's `model` means nothing to another provider, or to another local server."""
         settings, serving = self.seats[seat], self.accounts[account]
