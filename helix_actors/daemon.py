@@ -11,13 +11,13 @@ from typing import NoReturn
 
 import trio
 
-from helix_actors import systemd
+from helix_actors import systemd, welcome
 from helix_actors.actors.messages import DATABASE, OUTBOX, SEATS, Drain
 from helix_actors.actors.root import root
+from helix_actors.chat.chats import Chats
 from helix_actors.chat.interface import ChatUnavailable, TokenRejected
-from helix_actors.chat.mattermost.client import Mattermost
 from helix_actors.config import Config, load_config
-from helix_actors.control.actions import Actions
+from helix_actors.control.actions.daemon import Daemon
 from helix_actors.control.server import listening
 from helix_actors.credentials import Credentials
 from helix_actors.errors import HelixError
@@ -36,23 +36,30 @@ async def run(home: Home) -> None:
     config, credentials = load_config(home), Credentials(home)
     credentials.learn_all(config)
     os.umask(0o077)
+    with home.claimed():
+        welcome.fetch_models(home, config)
+        await _run(home, config, credentials)
+
+
+async def _run(home: Home, config: Config, credentials: Credentials) -> None:
     with (
-        home.claimed(),
         listening(home.control_socket) as control_socket,
         trio.open_signal_receiver(signal.SIGINT, signal.SIGTERM, signal.SIGHUP) as signals,
     ):
-        async with aclosing(Mattermost(config.mattermost.url, credentials.bots)) as chat:
+        async with aclosing(Chats(db := Database(), credentials)) as chats:
+            chats.configure(config)
             services = Services(
                 home=home,
                 config=config,
                 credentials=credentials,
                 journal=Journal(credentials.redact),
-                db=Database(),
-                chat=chat,
+                db=db,
+                chats=chats,
                 jail=Jail.probe(_private_paths(home, config)),
                 slots=Slots(config.limits.terminals),
             )
-            await _check_chat(services)
+            if config.mattermost:
+                await _check_chat(services, config.mattermost.url)
             tree = open_tree(root(services, control_socket), _observer(services.journal))
             async with tree as running:
                 await _serve(services, running, signals)
@@ -71,21 +78,21 @@ def _observer(journal: Journal) -> Observer:
     return observe
 
 
-async def _check_chat(services: Services) -> None:
+async def _check_chat(services: Services, url: str) -> None:
     """Refuse a set-up that cannot work. A server that has worked before is only waited for."""
     joined, problems = services.home.state / "joined", []
     for seat in services.config.seats:
         try:
-            await services.chat.check(seat)
+            await services.chats.main.check(seat)
         except TokenRejected as error:
             problems.append(error)
         except ChatUnavailable:
-            if joined.exists() and joined.read_text() == services.config.mattermost.url:
+            if joined.exists() and joined.read_text() == url:
                 return
             raise
         else:
             with suppress(OSError):  # the disk may be full
-                joined.write_text(services.config.mattermost.url)
+                joined.write_text(url)
             return
     raise problems[0]
 
@@ -115,6 +122,7 @@ async def _run_tree(services: Services, tree: Tree) -> NoReturn:
             "daemon.ready", "root", f"seats: {', '.join(services.config.seats)}"
         )
         systemd.notify("READY=1")
+        await welcome.greet(services, tree.ref())
         with suppress(ActorGone):
             while interval := systemd.watchdog_seconds():
                 await tree.ref().snapshot()  # through the pump, so a stuck tree starves the dog
@@ -127,7 +135,7 @@ async def _run_tree(services: Services, tree: Tree) -> NoReturn:
 async def _reload(services: Services, tree: Tree) -> None:
     systemd.reloading()
     try:
-        await Actions(services, tree.ref()).reload()
+        await Daemon(services, tree.ref()).reload()
     except HelixError as error:
         services.journal.record("daemon.not_reloaded", "root", str(error), level=logging.ERROR)
     systemd.notify("READY=1")

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from attrs import define
 
-from helix_actors.chat.interface import Chat
+from helix_actors.chat.chats import Chats
 from helix_actors.config import Config
 from helix_actors.credentials import Credentials
 from helix_actors.errors import HelixError
@@ -23,7 +23,7 @@ class Services:
     credentials: Credentials
     journal: Journal
     db: Database
-    chat: Chat
+    chats: Chats
     jail: Jail
     slots: Slots
 

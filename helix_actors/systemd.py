@@ -8,6 +8,10 @@ from contextlib import suppress
 _FIRST_PASSED = 3
 
 
+def is_service() -> bool:
+    return "NOTIFY_SOCKET" in os.environ or "JOURNAL_STREAM" in os.environ
+
+
 def notify(*states: str) -> None:
     if address := os.environ.get("NOTIFY_SOCKET"):
         kind = socket.SOCK_DGRAM | socket.SOCK_NONBLOCK

@@ -6,8 +6,8 @@ from attrs import frozen
 
 from protocols.transcript import Cause, Trouble
 
-_FIRST_WAIT = {Cause.LIMIT: 60, Cause.LOGGED_OUT: 600}
-_LONGEST_WAIT = 3600
+# The first wait and the longest, in seconds.
+_WAITS = {Cause.LIMIT: (60, 3600), Cause.LOGGED_OUT: (600, 3600), Cause.UNAVAILABLE: (1, 15)}
 _SHORTEST_WAIT = 1
 
 
@@ -27,21 +27,23 @@ def rest(trouble: Trouble, now: float, earlier: Rest | None) -> Rest:
     if trouble.resets_at and trouble.resets_at > now:
         return Rest(trouble, max(trouble.resets_at, now + _SHORTEST_WAIT), times)
     # Each try adds the prompt to the provider's conversation, so tries grow rare.
-    wait = min(_FIRST_WAIT[trouble.cause] * 2 ** (times - 1), _LONGEST_WAIT)
-    return Rest(trouble, now + wait, times)
+    first, longest = _WAITS[trouble.cause]
+    return Rest(trouble, now + min(first * 2 ** (times - 1), longest), times)
 
 
-def preferred(
+def usable(
     configured: Sequence[str],
     providers: Mapping[str, str],
     switched: str | None,
     instead_of: str | None,
-) -> str:
-    """An operator's switch holds until the configuration says something new."""
-    first = configured[0]
-    if switched and instead_of == first and providers.get(switched) == providers[first]:
-        return switched
-    return first
+) -> list[str]:
+    """In order. An operator's switch holds until the configuration says something new.
+
+    A seat that was switched to another provider does not go back to its old one unasked.
+    """
+    if not switched or switched not in providers or instead_of != configured[0]:
+        return list(configured)
+    return [switched, *(name for name in configured if providers[name] == providers[switched])]
 
 
 def choose(accounts: Sequence[str], current: str, resting: Mapping[str, Rest], now: float) -> str:

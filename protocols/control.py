@@ -8,7 +8,7 @@ import json
 from typing import Any
 
 VERSION = 1
-LINE_LIMIT = 64 * 1024
+LINE_LIMIT = 256 * 1024
 """For a request. A result may be longer."""
 
 

@@ -33,6 +33,12 @@ _ADDRESS_END = re.compile(r"[\s<]", re.ASCII)
 _TICKS = re.compile("`+")
 
 
+def is_username(name: str) -> bool:
+    """Whether somebody can be called this, and be mentioned by it, on any chat server."""
+    reserved = name in {*EVERYONE, "matterbot", "system"}
+    return not reserved and bool(re.fullmatch("[a-z][a-z0-9._-]{0,62}[a-z0-9]", name))
+
+
 class Mentions:
     """The words of a message that may name someone. Which do depends on who exists."""
 

@@ -90,6 +90,11 @@ def no_account(account: str, trouble: Trouble) -> Notice:
             f"My account `{account}` is logged out, or its key was refused. "
             f"{_KEPT} after an operator runs `helix account login {account}` or replaces the key.",
         )
+    if trouble.cause is Cause.UNAVAILABLE:
+        return Notice(
+            trouble.cause,
+            f"My model is not available (`helix status` says why). {_KEPT} when it is.",
+        )
     when = "when the limit lifts"
     if trouble.resets_at:
         when += f", at {datetime.fromtimestamp(trouble.resets_at, UTC):%Y-%m-%d %H:%M} UTC"
@@ -103,6 +108,10 @@ def blocked(seat: str) -> Notice:
         f"An operator can read it in `helix status` and answer it with `helix seat attach {seat}`. "
         "Your message is kept.",
     )
+
+
+def loading() -> Notice:
+    return Notice("loading", f"My model is still loading. {_KEPT} as soon as it is ready.")
 
 
 def no_terminal() -> Notice:
@@ -128,10 +137,18 @@ def attached() -> Notice:
 def silent(seconds: float) -> Notice:
     return Notice(
         "silent",
-        f"I am still on this, but my program has reported nothing for {seconds:.0f} seconds. "
-        "It may be thinking, running a long command or retrying its API.",
+        f"I am still on this, but have had nothing to report for {seconds:.0f} seconds. "
+        "I may be thinking, running a long command or retrying my API.",
     )
 
 
 def rerouted(channel: str) -> str:
     return f"I can no longer post in `{channel}`, so here is what I had for you there."
+
+
+def moved_here(room: str) -> str:
+    return f"The room `{room}` has moved here, and we remember it. Its history is attached."
+
+
+def moved_away(room: str, chat: str) -> str:
+    return f"This room has moved to `{room}` ({chat}). Anything asked here now starts afresh."

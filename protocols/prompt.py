@@ -7,7 +7,7 @@ text away from the two places where a vendor's program looks for commands.
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from pathlib import PurePath
 
@@ -57,6 +57,9 @@ class Brief:
     approach: Approach = Approach.FRESH
     last_was_dropped: bool = False
 
+    def left_out(self, shown: Sequence[Post]) -> int:
+        return max(self.unseen_count, len(self.unseen)) - len(shown)
+
 
 @frozen
 class Prompt:
@@ -65,48 +68,43 @@ class Prompt:
 
 
 def compose(brief: Brief) -> Prompt:
-    shown = _window(brief)
+    shown = choose(brief, lambda p: len(plain(_background(brief, p)).encode()) + 1, WINDOW_BYTES)
     lines = [
         _line(brief, "begin"),
-        _line(brief, "you", f"You are {brief.seat}, in {_place(brief.channel)}."),
+        _line(brief, "you", f"You are {brief.seat}, in {place(brief.channel)}."),
     ]
     if brief.role:
         lines.append(_line(brief, "role", " ".join(brief.role.split())))
-    if left_out := max(brief.unseen_count, len(brief.unseen)) - len(shown):
+    if left_out := brief.left_out(shown):
         lines.append(_line(brief, "note", f"Posts left out for lack of space: {left_out}."))
     lines += (_background(brief, post) for post in shown)
-    lines += (_line(brief, "note", note) for note in _notes(brief))
+    lines += (_line(brief, "note", note) for note in notes(brief))
     where = "in a thread" if brief.message.thread else "at the top level"
     lines.append(_line(brief, "answer", f"Answer this message, {_byline(brief.message)}, {where}:"))
     lines.append(brief.message.text)
-    lines += (_line(brief, "file", f"Attached: {_quoted(path)}") for path in brief.files)
+    lines += (_line(brief, "file", f"Attached: {quoted(path)}") for path in brief.files)
     lines.append(_line(brief, "end"))
     return Prompt(plain("\n".join(lines)), shown)
 
 
-def _window(brief: Brief) -> list[Post]:
+def choose(brief: Brief, size_of: Callable[[Post], int], room: int) -> list[Post]:
     """The asked thread, then the rest, each from its newest post, as far as they fit."""
     root = brief.message.root
     ranked = sorted(brief.unseen, key=lambda p: (p.root == root, p.id == root, p.created_at))
     shown: list[Post] = []
-    room = WINDOW_BYTES
     for post in reversed(ranked):
         if len(shown) == WINDOW_POSTS:
             break
-        size = len(plain(_background(brief, post)).encode()) + 1
-        if size <= room:  # one that is too long does not hide the rest
+        if (size := size_of(post)) <= room:  # one that is too long does not hide the rest
             shown.insert(0, post)
             room -= size
     return sorted(shown, key=lambda post: (post.root != root, post.created_at))
 
 
 def _background(brief: Brief, post: Post) -> str:
-    if post.root == brief.message.root:
-        where = "in this thread"
-    else:
-        where = "in another thread" if post.thread else "at the top level"
+    where = whereabouts(post, brief.message)
     edited = ", edited" if post.edited_at else ""
-    names = ", ".join(_quoted(file.name) for file in post.files)
+    names = ", ".join(quoted(file.name) for file in post.files)
     files = f", with files that you cannot open unless they are attached again ({names})" * bool(
         names
     )
@@ -114,18 +112,24 @@ def _background(brief: Brief, post: Post) -> str:
     return f"{heading}\n{post.text}"
 
 
-def _notes(brief: Brief) -> list[str]:
-    notes = [f"An attachment could not be fetched: {_quoted(name)}" for name in brief.missing_files]
+def whereabouts(post: Post, asked: Post) -> str:
+    if post.root == asked.root:
+        return "in this thread"
+    return "in another thread" if post.thread else "at the top level"
+
+
+def notes(brief: Brief) -> list[str]:
+    said = [f"An attachment could not be fetched: {quoted(name)}" for name in brief.missing_files]
     if brief.last_was_dropped:
-        notes.append("The request before this one was dropped. Do not go on with it.")
+        said.append("The request before this one was dropped. Do not go on with it.")
     if brief.approach in _EARLIER_ATTEMPT:
-        notes.append(_EARLIER_ATTEMPT[brief.approach])
+        said.append(_EARLIER_ATTEMPT[brief.approach])
     if brief.exact_copy:
-        notes.append(
+        said.append(
             "Typing changed some characters of the message. "
-            f"Its exact text is in {_quoted(brief.exact_copy)}"
+            f"Its exact text is in {quoted(brief.exact_copy)}"
         )
-    return notes
+    return said
 
 
 def _line(brief: Brief, kind: str, text: str = "") -> str:
@@ -134,20 +138,20 @@ def _line(brief: Brief, kind: str, text: str = "") -> str:
 
 def _byline(post: Post) -> str:
     written = datetime.fromtimestamp(post.created_at / 1000, UTC)
-    kind = "seat" if post.author.kind is AuthorKind.HELIX else post.author.kind
-    name = (
-        post.author.name
-        if re.fullmatch(r"[\w.-]+", post.author.name)
-        else _quoted(post.author.name)
-    )
-    return f"from {name} ({kind}), {written:%Y-%m-%d %H:%M} UTC"
+    return f"from {byname(post)}, {written:%Y-%m-%d %H:%M} UTC"
 
 
-def _place(channel: Channel) -> str:
+def byname(post: Post) -> str:
+    name, kind = post.author.name, post.author.kind
+    safe = name if re.fullmatch(r"[\w.-]+", name) else quoted(name)
+    return f"{safe} ({'seat' if kind is AuthorKind.HELIX else kind})"
+
+
+def place(channel: Channel) -> str:
     if channel.kind is RoomKind.CHANNEL:
-        return f"the channel {_quoted(channel.name)}"
+        return f"the channel {quoted(channel.name)}"
     return f"a {channel.kind} message"
 
 
-def _quoted(name: object) -> str:
+def quoted(name: object) -> str:
     return json.dumps(plain(str(name)), ensure_ascii=False)

@@ -21,6 +21,8 @@ class Cause(StrEnum):
 
     LOGGED_OUT = "logged_out"
     LIMIT = "limit"
+    UNAVAILABLE = "unavailable"
+    """A local model's server is down, or not yet as the configuration says."""
     TOO_LONG = "too_long"
     API = "api"
     INTERRUPTED = "interrupted"

@@ -12,7 +12,7 @@ from protocols.replies import into_posts
 from protocols.transcript import Answer, Cause, Progress, Trouble
 
 FAILURES_ALLOWED = 3
-ACCOUNT_CAUSES = frozenset({Cause.LOGGED_OUT, Cause.LIMIT})
+ACCOUNT_CAUSES = frozenset({Cause.LOGGED_OUT, Cause.LIMIT, Cause.UNAVAILABLE})
 """Trouble that is the account's, so that the turn is kept for another account or a later time."""
 
 

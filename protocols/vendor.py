@@ -1,15 +1,16 @@
 """All that Helix needs to know about a vendor's program. A new vendor is one subclass."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
 from enum import Enum, StrEnum, auto
 from pathlib import PurePath
 from typing import ClassVar
 
 from attrs import field, frozen
 
+from protocols.provider import Provider
 from protocols.screen import Picture
-from protocols.transcript import Entry, Record, Trouble
+from protocols.transcript import Trouble
 
 
 class Tools(StrEnum):
@@ -90,10 +91,7 @@ class Handshake:
     """Submits the text or, where the program ignores that, moves the cursor."""
 
 
-class Vendor(ABC):
-    name: ClassVar[str]
-    """The `provider` of an account, and the program's usual command."""
-    title: ClassVar[str]
+class Vendor(Provider):
     package: ClassVar[str]
     """The npm package that installs the program."""
     tested_version: ClassVar[str]
@@ -120,10 +118,6 @@ class Vendor(ABC):
         """The files, within an account's directory, in which a login leaves its secrets."""
 
     @abstractmethod
-    def transcripts(self, provider_id: str | None) -> str:
-        """A glob, within the profile, for that conversation's transcript, or for any."""
-
-    @abstractmethod
     def activity(self, title: str, status: bytes | None) -> Activity:
         """Read the terminal's title and the status file. Runs on every change: keep it cheap."""
 
@@ -139,10 +133,6 @@ class Vendor(ABC):
         """The keys for "allow once", at a dialog that no setting keeps from `Tools.AUTO`."""
         return None
 
-    @abstractmethod
-    def spell(self, text: str) -> str:
-        """Respell plain text so that the program takes it as text and records it unchanged."""
-
     def distorts(self, text: str) -> bool:
         """Whether `spell` could change what this text means, so that it needs a file too."""
         return self.spell(text) != text
@@ -150,7 +140,3 @@ class Vendor(ABC):
     def paste(self, text: str) -> bytes:
         """The keys that put spelled text in the input box."""
         return b"\x1b[200~" + text.encode() + b"\x1b[201~"
-
-    @abstractmethod
-    def decode(self, record: Record) -> Iterable[Entry]:
-        """Translate one transcript record. An unknown one yields nothing."""

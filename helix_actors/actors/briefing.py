@@ -4,22 +4,36 @@ import secrets
 from pathlib import Path
 
 import trio
+from attrs import evolve
 
 from helix_actors.actors.launcher import folder_of
 from helix_actors.chat.interface import Chat, ChatRefused, ChatUnavailable
 from helix_actors.services import Services
 from helix_actors.store.conversations import Turn, Unseen
 from protocols.chat import Attachment
-from protocols.prompt import Brief, compose
+from protocols.prompt import Brief
 from protocols.vendor import Vendor
 
 _FETCH_PAUSES = (0, 0.5, 2)
 
 
-async def write_prompt(
-    services: Services, vendor: Vendor, turn: Turn, unseen: Unseen
-) -> tuple[str, list[int]]:
-    """The prompt as it will be typed, and the revisions of the posts in it."""
+def brief_for(services: Services, turn: Turn, unseen: Unseen) -> Brief:
+    conversation = turn.conversation
+    return Brief(
+        marker=secrets.token_hex(6),
+        seat=conversation.seat,
+        role=services.config.seats[conversation.seat].role,
+        channel=conversation.channel,
+        message=turn.message,
+        unseen=list(unseen.posts.values()),
+        unseen_count=unseen.count,
+        approach=turn.approach,
+        last_was_dropped=turn.last_was_dropped,
+    )
+
+
+async def with_files(services: Services, vendor: Vendor, turn: Turn, brief: Brief) -> Brief:
+    """Put the message's files in the inbox, and the message itself if typing would change it."""
     conversation, message = turn.conversation, turn.message
     folder = folder_of(services, conversation)
     folder.empty_inbox()
@@ -27,7 +41,7 @@ async def write_prompt(
     missing: list[str] = []
     for number, file in enumerate(message.files, start=1):
         path = folder.place_for(number, file.name)
-        if await _fetch(services.chat, conversation.seat, file, path):
+        if await _fetch(services.chats.of(message.channel_id), conversation.seat, file, path):
             files.append(path)
         else:
             missing.append(file.name)
@@ -35,25 +49,7 @@ async def write_prompt(
     if vendor.distorts(message.text):
         exact_copy = folder.place_for(0, "message.txt")
         exact_copy.write_bytes(message.text.encode())
-    prompt = compose(
-        Brief(
-            marker=secrets.token_hex(6),
-            seat=conversation.seat,
-            role=services.config.seats[conversation.seat].role,
-            channel=conversation.channel,
-            message=message,
-            unseen=list(unseen.posts.values()),
-            unseen_count=unseen.count,
-            files=files,
-            missing_files=missing,
-            exact_copy=exact_copy,
-            approach=turn.approach,
-            last_was_dropped=turn.last_was_dropped,
-        )
-    )
-    shown = {post.id for post in prompt.shown}
-    revisions = [revision for revision, post in unseen.posts.items() if post.id in shown]
-    return vendor.spell(services.credentials.redact(prompt.text)), [turn.revision, *revisions]
+    return evolve(brief, files=files, missing_files=missing, exact_copy=exact_copy)
 
 
 async def _fetch(chat: Chat, seat: str, file: Attachment, path: Path) -> bool:

@@ -17,14 +17,15 @@ from supervisors import Actor
 
 
 class Connection(Actor):
-    def __init__(self, services: Services, seat: str) -> None:
+    def __init__(self, chat: str, services: Services, seat: str) -> None:
+        self._chat = services.chats.by_name[chat]
         self._services = services
         self._seat = seat
         self._connected = False
 
     def start(self) -> None:
         self.ready()  # nothing waits for the chat: an outage must not hold up the start
-        self.spawn(self._services.chat.listen, self._seat, self._report)
+        self.spawn(self._chat.listen, self._seat, self._report)
 
     def receive(self, message: object) -> None:
         if not isinstance(message, Reconfigured):
@@ -38,7 +39,7 @@ class Connection(Actor):
             case Connected() if not self._connected:
                 self._connected = True
                 self.proven()
-                self._services.journal.record("chat.connected", self._seat)
+                self._services.journal.record("chat.connected", self._seat, self._chat.name)
                 (self.root / OUTBOX).tell(Flush())
             case Connected():
                 pass

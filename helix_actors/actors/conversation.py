@@ -1,21 +1,23 @@
-"""One seat in one room: takes its turns in order, on a terminal that is open while it is needed.
+"""One seat in one room: takes its turns in order, on an engine that is open while it is needed.
 
-The pty and the watcher are never restarted alone. When either fails so does the conversation, and
-the seat starts all three again.
+A vendor's pty and watcher are never restarted alone. When either fails so does the conversation,
+and the seat starts all three again.
 """
 
 import logging
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 
 import trio
 from attrs import frozen
 
 from helix_actors.actors import launcher
+from helix_actors.actors.caller import Caller
 from helix_actors.actors.courier import AccountReport, Courier
+from helix_actors.actors.engine import TICK, Engine
 from helix_actors.actors.legacy import Legacy, crash_in, explain
 from helix_actors.actors.messages import OUTBOX, ROOMS, CaughtUp, Flush, Mail, Open
-from helix_actors.actors.pair import TICK, Pair, Stuck
+from helix_actors.actors.pair import Pair, Stuck
 from helix_actors.actors.pty import Running
 from helix_actors.bell import Bell
 from helix_actors.errors import HelixError
@@ -36,7 +38,7 @@ _ROOM_RETRY_SECONDS = 0.05
 
 @frozen
 class Retire:
-    """Close the terminal as soon as no turn is under way."""
+    """Close the engine as soon as no turn is under way."""
 
 
 @frozen
@@ -60,7 +62,10 @@ class Conversation(Supervisor):
         self._id, self._account, self._legacy = conversation_id, account, legacy
         self._retiring = retiring
         self._room: str | None = None
+        self._engine: Engine | None = None
         self._pair: Pair | None = None
+        """The engine, if it is a terminal."""
+        self._opened = AsyncExitStack()
         self._mail = Bell()
         self._told: set[Notice] = set()
 
@@ -94,6 +99,7 @@ class Conversation(Supervisor):
         return {
             "room": self._room,
             "turn": self._legacy.turn_id,
+            "terminal": bool(self._pair and self._pair.pid),
             "blocked_by": self._pair and self._pair.blocked_by,
         }
 
@@ -102,8 +108,9 @@ class Conversation(Supervisor):
         if turn and await self._account_for_last_life(turn):
             await self._wait_for_room(turn.message.channel_id)
             await self._recover()
-            while not self._retiring and await self._take_next_turn():
-                pass
+            async with self._opened:
+                while not self._retiring and await self._take_next_turn():
+                    pass
         self.finish()
 
     async def _account_for_last_life(self, next_turn: Turn) -> bool:
@@ -146,36 +153,36 @@ class Conversation(Supervisor):
             await trio.sleep(_ROOM_RETRY_SECONDS)
 
     async def _take_next_turn(self) -> bool:
-        pair = self._pair
-        if pair and pair.progress.compacted:
+        engine = self._engine
+        if engine and engine.progress.compacted:
             await self._db.run(conversations.forget_seen, self._id)
         work = await self._db.run(conversations.next_with_context, self._id)
         if work is None:
-            return pair is not None and await self._wait_for_mail(pair)
+            return engine is not None and await self._wait_for_mail()
         turn, unseen = work
         if turn.is_void:
             await self._db.run(turns.drop_if_void, self._id)
             (self.root / OUTBOX).tell(Flush())
             return True
-        if self._services.home.is_full():  # the program could not write its transcript
+        if self._services.home.is_full():  # the transcript could not be written
             await self._tell_room(notices.disk_full())
             await trio.sleep(TICK)
             return True
-        if pair is None:
+        if engine is None:
             return await self._open(turn)
-        if pair.start.has_key and self._key_was_replaced():
+        if self._key_was_replaced():
             return False
         asked_at = trio.current_time()
-        if not await self._reach_input_box(pair):
+        if not await self._get_ready(engine):
             return False
         if trio.current_time() - asked_at > TICK:  # the room has moved on meanwhile
             return True
         self._legacy.turn_id = turn.id
-        outcome = await self._courier.carry(pair, turn, unseen)
+        outcome = await self._courier.carry(engine, turn, unseen)
         self._legacy.turn_id = None
         self.proven()
         if isinstance(outcome, Answer) and turn.is_alone and not self._retiring:
-            return await self._wait_for_mail(pair)  # any newer turn has rung the bell
+            return await self._wait_for_mail()  # any newer turn has rung the bell
         # After trouble, a program may show a dialog, or have put the prompt back in its box.
         return not isinstance(outcome, Trouble)
 
@@ -184,33 +191,40 @@ class Conversation(Supervisor):
         self._room = conversation.channel.name
         legacy.credentials = self._services.credentials_now(self._account)
         try:
-            start = launcher.prepare(
-                self._services, conversation, self._account, resume=legacy.may_resume
-            )
+            self._engine = engine = self._make_engine(conversation)
         except HelixError as error:
             self.parent.tell(CannotStart(str(error)))
             return False
-        self._pair = pair = Pair(self, self._services, conversation.seat, start, self._tell_room)
-        await pair.open()
-        if not await self._reach_input_box(pair):
+        await engine.open(self._opened)
+        if not await self._get_ready(engine):
             return False
         legacy.note_start()
         # Only now: had the program itself been at fault, the old conversation would be kept.
-        if conversation.provider_id and not start.provider_id:
+        if conversation.provider_id and not engine.resumed:
             await self._db.run(conversations.rebuild, self._id)
             self._services.journal.record(
                 "conversation.rebuilt", conversation.seat, self._room, turn.id, logging.WARNING
             )
         return True
 
-    async def _reach_input_box(self, pair: Pair) -> bool:
-        trouble = await pair.reach_input_box()
+    def _make_engine(self, conversation: conversations.Conversation) -> Engine:
+        services, account, resume = self._services, self._account, self._legacy.may_resume
+        if services.config.accounts[account].vendor is None:
+            return Caller(
+                self.root, services, conversation, account, self._tell_room, resume=resume
+            )
+        start = launcher.prepare(services, conversation, account, resume=resume)
+        self._pair = Pair(self, services, conversation.seat, start, self._tell_room)
+        return self._pair
+
+    async def _get_ready(self, engine: Engine) -> bool:
+        trouble = await engine.get_ready()
         if trouble and not self._is_account_trouble(trouble):
             raise Stuck(trouble.detail)
         return trouble is None
 
-    async def _wait_for_mail(self, pair: Pair) -> bool:
-        """Say whether mail came before the terminal had been idle for too long."""
+    async def _wait_for_mail(self) -> bool:
+        """Say whether mail came before the engine had been idle for too long."""
         close_at = trio.current_time() + self._services.config.limits.idle_minutes * 60
         while trio.current_time() < close_at or not self._close_if_free():
             with (
@@ -222,11 +236,13 @@ class Conversation(Supervisor):
         return False
 
     def _close_if_free(self) -> bool:
-        if free := self._pair is not None and not self._pair.is_in_use:
+        if free := self._engine is not None and not self._engine.is_in_use:
             self.finish()
         return free
 
     def _key_was_replaced(self) -> bool:
+        if not (self._engine and self._engine.has_key):
+            return False
         now = self._services.credentials_now(self._account)
         return bool(now) and now != self._legacy.credentials
 

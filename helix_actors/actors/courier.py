@@ -11,11 +11,10 @@ from functools import partial
 import trio
 from attrs import evolve, frozen
 
-from helix_actors.actors.briefing import write_prompt
+from helix_actors.actors.engine import Engine
 from helix_actors.actors.launcher import folder_of
 from helix_actors.actors.legacy import Legacy
 from helix_actors.actors.messages import Flush
-from helix_actors.actors.pair import Pair
 from helix_actors.services import Services
 from helix_actors.store import attempts
 from helix_actors.store.attempts import Attempt
@@ -35,7 +34,7 @@ from protocols.turn import (
     judge,
     set_aside,
 )
-from protocols.vendors import VENDORS
+from protocols.vendors import PROVIDERS
 from supervisors import Ref
 
 
@@ -57,23 +56,24 @@ class Courier:
     _account: str
     _legacy: Legacy
 
-    async def carry(self, pair: Pair, turn: Turn, unseen: Unseen) -> Answer | Trouble | None:
-        """Make one attempt, at the input box, unless the turn has changed since it was read."""
-        services, vendor = self._services, pair.start.vendor
-        prompt, shown = await write_prompt(services, vendor, turn, unseen)
+    async def carry(self, engine: Engine, turn: Turn, unseen: Unseen) -> Answer | Trouble | None:
+        """Make one attempt, on an engine that is ready, unless the turn has changed meanwhile."""
+        services, provider = self._services, engine.provider
+        written = await engine.write_prompt(turn, unseen)
+        prompt = provider.spell(services.credentials.redact(written.text))
         attempt = Attempt(
             account=self._account,
             prompt=prompt,
-            transcript_offset=await pair.expect(prompt),
-            shown=shown,
+            transcript_offset=await engine.expect(prompt),
+            shown=[turn.revision, *unseen.revisions_of(written.shown)],
             offered_through=unseen.through,
         )
-        if not await services.db.run(attempts.begin, turn, vendor.name, attempt):
+        if not await services.db.run(attempts.begin, turn, provider.name, attempt):
             return None
         began = trio.current_time()
-        on_screen = await pair.see_through(partial(self._prove, turn))
-        progress = evolve(pair.progress, outcome=on_screen) if on_screen else pair.progress
-        await self._settle(turn, progress, self._account, pair.delivered_at)
+        on_screen = await engine.see_through(partial(self._prove, turn))
+        progress = evolve(engine.progress, outcome=on_screen) if on_screen else engine.progress
+        await self._settle(turn, progress, self._account, engine.delivered_at)
         seconds = trio.current_time() - began
         services.journal.metrics.attempt_seconds.labels(turn.conversation.seat).observe(seconds)
         return progress.outcome
@@ -96,7 +96,7 @@ class Courier:
         assert conversation.provider
         profile = folder_of(self._services, conversation).profile(conversation.generation)
         provider_id = conversation.provider_id
-        with Transcript(VENDORS[conversation.provider], profile, provider_id) as transcript:
+        with Transcript(PROVIDERS[conversation.provider], profile, provider_id) as transcript:
             transcript.seek(attempt.transcript_offset if provider_id else 0)
             return Progress(attempt.prompt, provider_id).after(await transcript.read()).at_rest()
 
@@ -107,7 +107,8 @@ class Courier:
         self, turn: Turn, progress: Progress, account: str, proven_at: datetime | None
     ) -> None:
         progress = self._without_secrets(progress)
-        verdict = judge(progress, turn.approach, self._services.chat.post_length)
+        post_length = self._services.chats.of(turn.message.channel_id).post_length
+        verdict = judge(progress, turn.approach, post_length)
         if isinstance(verdict, TryAgain):
             verdict = set_aside(turn.failures, turn.last_failure) or verdict
         await self._commit(turn, progress, verdict, proven_at)

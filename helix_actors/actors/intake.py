@@ -23,6 +23,7 @@ class Intake:
     ) -> None:
         self.room = room
         self._services = services
+        self._chat = services.chats.of(room.channel.id)
         self._reader = reader
         # After a restore from a backup, the chat holds answers that the database has forgotten.
         self.endings = notices.endings_in(history)
@@ -91,7 +92,8 @@ class Intake:
         )
 
     async def _retry(self, post: Post, where: Route) -> Arrival:
-        is_operator = post.author.name in self._services.config.mattermost.operators
+        operators = self._services.chats.operators(self._services.config, self._chat)
+        is_operator = post.author.name in operators
         found = {
             seat: await self._services.db.run(
                 turns.retryable, self.room.conversations[seat], post, is_operator
@@ -115,14 +117,12 @@ class Intake:
         )
         mentions, known = Mentions(post.text), {*config.seats, *EVERYONE}
         if others := mentions.candidates - known:
-            known |= await self._services.chat.people(self._reader, others)
+            known |= await self._chat.people(self._reader, others)
         last_answered = None
         if post.thread and audience.unaddressed is Unaddressed.THREAD:
             last_answered = await self._services.db.run(outbox.last_answered, room.id, post.thread)
         return route(post, mentions.among(known), audience, last_answered)
 
     def _unaddressed(self, post: Post) -> Unaddressed:
-        if chosen := self._services.config.rooms.get(self.room.channel.name):
-            return chosen.unaddressed
         mapped = self.room.mapped_ms is not None and post.created_at > self.room.mapped_ms
-        return Unaddressed.HELIX if mapped else Unaddressed.NOBODY
+        return self._services.config.unaddressed(self.room.channel.name, mapped=mapped)

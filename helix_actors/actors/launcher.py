@@ -13,7 +13,9 @@ from helix_actors.terminal.profile import remove
 from helix_actors.terminal.program import Program, find_program
 from helix_actors.terminal.transcript import Transcript
 from protocols.prompt import INSTRUCTIONS
+from protocols.provider import Provider
 from protocols.vendor import Session, Tools, Vendor
+from protocols.vendors import VENDORS
 
 
 @frozen
@@ -32,18 +34,29 @@ def folder_of(services: Services, conversation: Conversation) -> Folder:
     return Folder(services.home.conversations / conversation.folder)
 
 
-def prepare(services: Services, conversation: Conversation, account: str, *, resume: bool) -> Start:
-    """Resume if asked to and able to. Otherwise start anew, and leave the old profile as it is."""
-    seat, settings = services.config.seats[conversation.seat], services.config.accounts[account]
-    vendor, folder = settings.vendor, folder_of(services, conversation)
-    program = find_program(vendor, settings.command)
-    profile, provider_id = folder.profile(conversation.generation), conversation.provider_id
+def place(
+    services: Services, conversation: Conversation, provider: Provider, *, resume: bool
+) -> tuple[Path, str | None]:
+    """The profile to use, and the provider's conversation to resume, if asked to and able to.
+
+    Otherwise the profile is a new one, and the old is left as it is.
+    """
+    folder, provider_id = folder_of(services, conversation), conversation.provider_id
+    profile = folder.profile(conversation.generation)
     if provider_id:
-        with Transcript(vendor, profile, provider_id) as transcript:
-            if not (resume and conversation.provider == vendor.name and transcript.exists):
-                profile, provider_id = folder.profile(conversation.generation + 1), None
-    if provider_id is None:
-        remove(profile)
+        with Transcript(provider, profile, provider_id) as transcript:
+            if resume and conversation.provider == provider.name and transcript.exists:
+                return profile, provider_id
+        profile = folder.profile(conversation.generation + 1)
+    remove(profile)
+    return profile, None
+
+
+def prepare(services: Services, conversation: Conversation, account: str, *, resume: bool) -> Start:
+    seat, settings = services.config.seats[conversation.seat], services.config.accounts[account]
+    vendor, folder = VENDORS[settings.provider], folder_of(services, conversation)
+    program = find_program(vendor, settings.command)
+    profile, provider_id = place(services, conversation, vendor, resume=resume)
     session = Session(
         profile=profile,
         workdir=folder.workdir,
@@ -52,7 +65,7 @@ def prepare(services: Services, conversation: Conversation, account: str, *, res
         provider_id=provider_id or str(uuid.uuid4()),
         resume=provider_id is not None,
         instructions=INSTRUCTIONS,
-        model=seat.model,
+        model=services.config.model_of(conversation.seat, account),
         tools=seat.tools if services.jail.bubblewrap else Tools.NONE,
     )
     command = services.jail.command(program, session, vendor.launch(session))

@@ -4,17 +4,21 @@ Each is only a hint that may be lost. The work itself is in PostgreSQL or the ch
 that starts looks there.
 """
 
-from attrs import frozen
+import trio
+from attrs import define, frozen
 
 from helix_actors.store.outbox import Lane, Parcel
 from protocols.chat import Post
 from supervisors import Backoff, Policy, Request
 
 DATABASE = "database"
-CONNECTIONS = "chat/connections"
+WEB = "control/web"
+CHAT = "chat"
+"""Each server's connections are beneath it, under that server's name."""
 RECONCILER = "chat/reconciler"
 OUTBOX = "chat/outbox"
 ROOMS = "rooms"
+MODELS = "models"
 SEATS = "seats"
 
 PATIENT = Policy(intensity=None, backoff=Backoff(longest=5))
@@ -42,6 +46,20 @@ class CatchUp:
 
 class CaughtUp(Request[None]):
     """To a room: reply once all that it had missed is committed."""
+
+
+@define(eq=False)
+class Pause(Request[None]):
+    """To a room: reply once all it has heard is committed, and capture nothing until `over`."""
+
+    over: trio.Event
+
+
+@frozen
+class RoomMoved:
+    """To the seats: these conversations are in another room now, or are no more."""
+
+    conversation_ids: frozenset[int]
 
 
 @frozen

@@ -44,7 +44,7 @@ class _Streak:
 class Outbox(Actor):
     def __init__(self, services: Services) -> None:
         self._services = services
-        self._chat, self._db, self._journal = services.chat, services.db, services.journal
+        self._chats, self._db, self._journal = services.chats, services.db, services.journal
         self._sending: dict[Lane, bool] = {}
         """Whether more may have come since the lane's task began."""
         self._taken: deque[str] = deque(maxlen=256)
@@ -100,19 +100,18 @@ class Outbox(Actor):
 
     async def _deliver(self, lane: Lane, parcel: Parcel, streak: _Streak) -> None:
         seat, channel, post_id = lane.seat, lane.channel, None
+        chat = self._chats.of(channel)
         sends, streak.sends = streak.sends, 0  # a look-up that fails shows an outage
         try:
             if parcel.sends > 1:
-                post_id = await self._chat.find(seat, channel, parcel.key, parcel.after_ms)
+                post_id = await chat.find(seat, channel, parcel.key, parcel.after_ms)
             streak.sends = sends + 1
             if post_id is None:
-                post_id = await self._chat.send(
-                    seat, channel, parcel.thread, parcel.text, parcel.key
-                )
+                post_id = await chat.send(seat, channel, parcel.thread, parcel.text, parcel.key)
         except ChatRefused as refusal:
             await self._find_another_place(lane, parcel, refusal)
         else:
-            await self._record(seat, parcel.key, post_id)
+            await self._record(lane, parcel.key, post_id)
 
     async def _should_wait(
         self, lane: Lane, parcel: Parcel, streak: _Streak, error: ChatUnavailable
@@ -135,7 +134,9 @@ class Outbox(Actor):
         if not parcel.rerouted:
             owed = await self._db.run(outbox.owed_to, parcel.key)
             with suppress(ChatRefused):
-                direct = await self._chat.direct_channel(lane.seat, owed.author_id)
+                direct = await self._chats.of(lane.channel).direct_channel(
+                    lane.seat, owed.author_id
+                )
                 await self._db.run(outbox.reroute, parcel.key, direct, notices.rerouted(owed.room))
                 self.ref.tell(Flush(Lane(direct, lane.seat)))
                 return
@@ -149,7 +150,8 @@ class Outbox(Actor):
         """If other words get through, the trouble is this post, as with a firewall's filter."""
         with suppress(ChatRefused, ChatUnavailable):
             text, key = notices.UNDELIVERABLE, f"{parcel.key}:warning"
-            return bool(await self._chat.send(lane.seat, lane.channel, parcel.thread, text, key))
+            chat = self._chats.of(lane.channel)
+            return bool(await chat.send(lane.seat, lane.channel, parcel.thread, text, key))
         return False
 
     async def _report_delay(self, lane: Lane, parcel: Parcel, error: ChatUnavailable) -> None:
@@ -158,7 +160,7 @@ class Outbox(Actor):
             return
         others = self._services.config.seats.keys() - {lane.seat}
         with suppress(ChatUnavailable):
-            if presence := await self._chat.presence(lane.channel, others):
+            if presence := await self._chats.of(lane.channel).presence(lane.channel, others):
                 owed = await self._db.run(outbox.owed_to, parcel.key)
                 notice = notices.cannot_post(lane.seat)
                 await self._db.run(outbox.add_notice, owed.post_id, presence.reader, notice)
@@ -166,11 +168,11 @@ class Outbox(Actor):
 
     async def _check_sighting(self, post: Post) -> None:
         assert post.key
-        await self._record(post.author.name, post.key, post.id)
+        await self._record(Lane(post.channel_id, post.author.name), post.key, post.id)
 
-    async def _record(self, seat: str, key: str, post_id: str) -> None:
+    async def _record(self, lane: Lane, key: str, post_id: str) -> None:
         """A send that stalled for long enough can land after its repeat. One copy stays."""
         if await self._db.run(outbox.record_posted, key, post_id) not in (post_id, None):
-            self._journal.record("outbox.duplicate", seat, post_id, level=logging.WARNING)
+            self._journal.record("outbox.duplicate", lane.seat, post_id, level=logging.WARNING)
             with suppress(ChatRefused, ChatUnavailable):
-                await self._chat.delete(seat, post_id)
+                await self._chats.of(lane.channel).delete(lane.seat, post_id)

@@ -1,20 +1,23 @@
 """A conversation's hold on its two children: the pty and the watcher, as things to wait for."""
 
-from collections.abc import Awaitable, Callable
+from contextlib import AsyncExitStack
 from datetime import UTC, datetime
 from functools import partial
 from typing import TypeVar
 
 import trio
 
+from helix_actors.actors.briefing import brief_for, with_files
+from helix_actors.actors.engine import TICK, Engine, OnDelivery, TellRoom
 from helix_actors.actors.launcher import Start
 from helix_actors.actors.pty import AwaitInputBox, Look, Pty, Running, Sight, Submit
 from helix_actors.actors.watcher import AtRest, Expect, Watcher
 from helix_actors.bell import Bell
 from helix_actors.errors import HelixError
 from helix_actors.services import Services
+from helix_actors.store.conversations import Turn, Unseen
 from protocols import notices
-from protocols.notices import Notice
+from protocols.prompt import Prompt, compose
 from protocols.transcript import Progress, Trouble
 from protocols.vendor import Activity
 from protocols.vigil import Alarm, Vigil
@@ -22,26 +25,17 @@ from supervisors import ActorGone, Child, Request, Supervisor
 
 T = TypeVar("T")
 
-# A turn's progress arrives as messages. This is only how often a slow one is looked in on.
-TICK = 0.5
-
 
 class Stuck(HelixError):
     pass
 
 
-class Pair:
+class Pair(Engine):
     def __init__(
-        self,
-        owner: Supervisor,
-        services: Services,
-        seat: str,
-        start: Start,
-        tell_room: Callable[[Notice], Awaitable[None]],
+        self, owner: Supervisor, services: Services, seat: str, start: Start, tell_room: TellRoom
     ) -> None:
+        super().__init__(start.vendor, resumed=start.provider_id is not None, has_key=start.has_key)
         self.start = start
-        self.progress = Progress("")
-        self.delivered_at: datetime | None = None
         self.activity = Activity.STARTING
         self.pid: int | None = None
         self.attached = False
@@ -52,7 +46,6 @@ class Pair:
 
     @property
     def is_in_use(self) -> bool:
-        """Whether closing the terminal between turns would cut something short."""
         if self.attached or self.activity is not Activity.IDLE or self.pid is None:
             return True
         return self.start.program.has_commands_running(self.pid)
@@ -71,7 +64,7 @@ class Pair:
             (self._owner.ref / "watcher").tell(AtRest())
         self._news.ring()
 
-    async def open(self) -> None:
+    async def open(self, stack: AsyncExitStack) -> None:
         start, slots = self.start, self._services.slots
         watcher = partial(Watcher, start.vendor, start.profile, start.provider_id)
         pty = partial(Pty, start, slots)
@@ -83,8 +76,7 @@ class Pair:
             if slots.is_kept_waiting(self._owner.ref.path):
                 await self._tell_room(notices.no_terminal())
 
-    async def reach_input_box(self) -> Trouble | None:
-        """Wait until a prompt can be typed, or the screen shows why none can."""
+    async def get_ready(self) -> Trouble | None:
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self._mind_the_wait)
             trouble = await self._ask("pty", AwaitInputBox())
@@ -94,17 +86,15 @@ class Pair:
         self.blocked_by = None
         return trouble
 
+    async def write_prompt(self, turn: Turn, unseen: Unseen) -> Prompt:
+        brief = brief_for(self._services, turn, unseen)
+        return compose(await with_files(self._services, self.start.vendor, turn, brief))
+
     async def expect(self, prompt: str) -> int:
         self.progress, self.delivered_at = Progress(prompt), None
         return await self._ask("watcher", Expect(prompt))
 
-    async def see_through(
-        self, on_delivery: Callable[[Progress, datetime], Awaitable[None]]
-    ) -> Trouble | None:
-        """Type the expected prompt, and wait for its outcome, or for trouble on the screen.
-
-        A turn that ends within a tick gets no `on_delivery`: its proof goes with its outcome.
-        """
+    async def see_through(self, on_delivery: OnDelivery) -> Trouble | None:
         (self._owner.ref / "pty").tell(Submit(self.progress.prompt))
         vigil, seen = self._vigil(), self.progress
         while not await self._ends_within(TICK):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import product
 from typing import NoReturn
 
 import trio
@@ -54,6 +55,8 @@ class Reconciler(Actor):
                 (self.root / ROOMS).tell(Open(channel_id))
 
         open_all(await self._services.db.run(rooms.attended))
-        for seat in self._services.config.seats:
+        for chat, seat in product(
+            self._services.chats.by_name.values(), self._services.config.seats
+        ):
             with suppress(TokenRejected):  # its connection reports that, and sweeps when cured
-                open_all(await self._services.chat.channels(seat))
+                open_all(await chat.channels(seat))

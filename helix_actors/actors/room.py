@@ -10,7 +10,16 @@ from typing import NoReturn
 from attrs import evolve
 
 from helix_actors.actors.intake import Intake
-from helix_actors.actors.messages import OUTBOX, SEATS, CatchUp, CaughtUp, Flush, Mail, Sighted
+from helix_actors.actors.messages import (
+    OUTBOX,
+    SEATS,
+    CatchUp,
+    CaughtUp,
+    Flush,
+    Mail,
+    Pause,
+    Sighted,
+)
 from helix_actors.bell import Bell
 from helix_actors.chat.interface import ChatRefused, History, Presence
 from helix_actors.services import Services
@@ -33,6 +42,7 @@ class Room(Actor):
         self._backlog: list[Post] = []
         self._recent: dict[tuple[str, int, bool], None] = {}
         self._askers: list[CaughtUp] = []
+        self._pauses: list[Pause] = []
         self._bell = Bell()
 
     def start(self) -> None:
@@ -50,6 +60,8 @@ class Room(Actor):
                 self._behind = True
             case CaughtUp():
                 self._askers.append(message)
+            case Pause():
+                self._pauses.append(message)
             case _:
                 super().receive(message)
         self._bell.ring()
@@ -80,6 +92,10 @@ class Room(Actor):
             elif self._backlog:
                 batch, self._backlog = self._backlog, []
                 await self._capture(batch, live=True)
+            elif self._pauses:
+                (pause := self._pauses.pop()).reply(None)
+                await pause.over.wait()
+                self._behind = True
             else:
                 self.proven()
                 await self._bell.wait()
@@ -98,7 +114,7 @@ class Room(Actor):
 
     async def _read(self) -> tuple[Presence, History] | None:
         """Nothing, if no seat is in the channel or can read it."""
-        chat, seats = self._services.chat, self._services.config.seats
+        chat, seats = self._services.chats.of(self._channel_id), self._services.config.seats
         if (presence := await chat.presence(self._channel_id, seats)) is None:
             return None
         watermark = await self._services.db.run(rooms.watermark, self._channel_id)

@@ -1,14 +1,15 @@
 """The supervision tree.
 
 root                 rest-for-one: what loses the database loses all that stands on it
-├─ control           socket · http
+├─ control           socket · http · web
 ├─ database          postgres · hold
 ├─ journal           writer
-├─ chat              outbox · reconciler · connections, one for each seat
+├─ chat              host · outbox · reconciler · for each server, a connection for each seat
 ├─ rooms             a room for each channel
+├─ models            each model that runs on the CPU
 └─ seats             a seat for each model
-    └─ seat          a conversation for each open terminal
-        └─ conversation    watcher · pty
+    └─ seat          a conversation for each room that it is at work in
+        └─ conversation    watcher · pty, for a vendor's program
 """
 
 import socket
@@ -18,15 +19,21 @@ from attrs import evolve
 
 from helix_actors.actors.connection import Connection
 from helix_actors.actors.database import Hold, JournalWriter, Postgres
+from helix_actors.actors.host import Host
 from helix_actors.actors.messages import PATIENT
+from helix_actors.actors.models import Models
 from helix_actors.actors.outbox import Outbox
 from helix_actors.actors.reconciler import Reconciler
 from helix_actors.actors.rooms import Rooms
 from helix_actors.actors.roster import Roster
 from helix_actors.actors.seat import Seat
-from helix_actors.control.http import HttpListener
+from helix_actors.chat.builtin.client import BuiltIn
+from helix_actors.chat.mattermost.client import Mattermost
+from helix_actors.control.health import health_app
+from helix_actors.control.listener import Listener
 from helix_actors.control.server import ControlSocket
 from helix_actors.services import Services
+from helix_actors.web.app import USUAL_PORT, web_app
 from supervisors import Child, Intensity, Policy, Strategy, Supervisor
 
 _ESCALATE = Policy(intensity=Intensity(0))
@@ -36,6 +43,11 @@ def root(services: Services, control_socket: socket.socket) -> Child:
     def branch(name: str, policy: Policy, *children: Child) -> Child:
         return Child(name, partial(Supervisor, policy, children))
 
+    def connections(chat: str) -> Child:
+        return Child(chat, partial(Roster, services, partial(Connection, chat), chat))
+
+    http, web = services.config.http, services.config.web
+    web_ports = [USUAL_PORT, 0] if web.port is None else [web.port]
     embedded = (
         [] if services.config.database.url else [Child("postgres", partial(Postgres, services))]
     )
@@ -46,17 +58,21 @@ def root(services: Services, control_socket: socket.socket) -> Child:
             "control",
             PATIENT,
             Child("socket", partial(ControlSocket, services, control_socket)),
-            Child("http", partial(HttpListener, services)),
+            Child("http", partial(Listener, services, health_app, "127.0.0.1", [http.port])),
+            Child("web", partial(Listener, services, web_app, web.host, web_ports)),
         ),
         branch("database", _ESCALATE, *embedded, Child("hold", partial(Hold, services))),
         branch("journal", PATIENT, Child("writer", partial(JournalWriter, services))),
         branch(
             "chat",
             PATIENT,
+            Child("host", partial(Host, services)),
             Child("outbox", partial(Outbox, services)),
             Child("reconciler", partial(Reconciler, services)),
-            Child("connections", partial(Roster, services, Connection)),
+            connections(BuiltIn.name),
+            connections(Mattermost.name),
         ),
         Child("rooms", partial(Rooms, services)),
+        Child("models", partial(Models, services)),
         Child("seats", partial(Roster, services, Seat)),
     )

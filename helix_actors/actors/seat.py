@@ -11,10 +11,19 @@ from functools import partial
 import trio
 from attrs import frozen
 
+from helix_actors.actors import models
 from helix_actors.actors.conversation import CannotStart, Conversation, Retire
 from helix_actors.actors.courier import AccountReport
 from helix_actors.actors.legacy import Legacy
-from helix_actors.actors.messages import OUTBOX, PATIENT, Drain, Flush, Mail, Reconfigured
+from helix_actors.actors.messages import (
+    OUTBOX,
+    PATIENT,
+    Drain,
+    Flush,
+    Mail,
+    Reconfigured,
+    RoomMoved,
+)
 from helix_actors.errors import HelixError
 from helix_actors.services import Services
 from helix_actors.store import seats, turns
@@ -79,6 +88,7 @@ class Seat(Supervisor):
         self._parked: dict[int | None, str] = {}
         """Why a conversation cannot start or, under None, why none can."""
         self._draining = False
+        self._warming = trio.CancelScope()
         self._legacies: dict[int, Legacy] = {}
 
     def start(self) -> None:
@@ -114,6 +124,9 @@ class Seat(Supervisor):
             case TurnStopped(conversation_id, turn_id):
                 if self._legacies.get(conversation_id, Legacy()).turn_id == turn_id:
                     self.restart_child(str(conversation_id))
+            case RoomMoved(conversation_ids):
+                for conversation_id in conversation_ids:
+                    (self.ref / str(conversation_id)).tell(Retire())
             case Refresh():
                 self.spawn(self._read_orders, message)
             case Reconfigured():
@@ -170,15 +183,14 @@ class Seat(Supervisor):
 
     def _obey(self, orders: Orders) -> None:
         config = self._services.config
-        self._orders, self._accounts = orders, config.seats[self._name].account
         providers = {name: account.provider for name, account in config.accounts.items()}
-        self._account = accounts.preferred(
-            self._accounts, providers, orders.account, orders.instead_of
-        )
-        self._accounts = [self._account, *self._accounts]
+        configured, self._orders = config.seats[self._name].account, orders
+        self._accounts = accounts.usable(configured, providers, orders.account, orders.instead_of)
+        self._account = self._accounts[0]
         self._resting.clear()
         self._parked.clear()
         self._check_program()
+        self._warm_up(wanted=not orders.stopped)
         self._retire_all()
         if orders.stopped:
             for name in self.child_names:
@@ -209,9 +221,18 @@ class Seat(Supervisor):
     def _check_program(self) -> None:
         settings = self._services.config.accounts[self._account]
         try:
-            find_program(settings.vendor, settings.command)
+            if settings.vendor:
+                find_program(settings.vendor, settings.command)
         except HelixError as error:
             self._park(str(error))
+
+    def _warm_up(self, *, wanted: bool) -> None:
+        """Keep a model that Helix runs loaded, so that no message waits for that."""
+        config, earlier = self._services.config, self._warming
+        if wanted and config.accounts[self._account].is_cpu:
+            model = config.model_of(self._name, self._account)
+            self._warming = self.spawn(models.keep_loaded, self.root, model)
+        earlier.cancel()
 
     def _park(self, reason: str, conversation_id: int | None = None) -> None:
         if conversation_id not in self._parked:

@@ -13,10 +13,10 @@ from helix_actors.backup import layout
 from helix_actors.backup.masking import Mask, known_secrets, shareable_config
 from helix_actors.backup.pack import Packer, packing
 from helix_actors.backup.walk import walk
-from helix_actors.config import Config, load_config
+from helix_actors.config import Config, config_text, load_config
 from helix_actors.credentials import Credentials
 from helix_actors.errors import HelixError
-from helix_actors.home import Home, read_text
+from helix_actors.home import Home
 from helix_actors.store import access, dump
 
 
@@ -58,7 +58,7 @@ def _add_database(
         contents = trio.run(_snapshot, home, config, write)
         manifest = layout.Manifest(format=layout.FORMAT, **dict(contents))
         packer.add_text(layout.MANIFEST, manifest.model_dump_json(indent=2))
-        settings = read_text(home.config_file, "the configuration")
+        settings = config_text(home)
         packer.add_text(layout.CONFIG, shareable_config(settings, Mask(secrets)))
         mask = Mask(s for s in secrets if not s.isdigit())  # digits could be part of an id or time
         for table in contents.tables:

@@ -10,9 +10,9 @@ from pathlib import Path, PurePath
 
 from attrs import frozen
 
-from protocols.vendors import VENDORS
+from protocols.vendors import PROVIDERS
 
-_TRANSCRIPTS = [PurePath(vendor.transcripts(None)).parts for vendor in VENDORS.values()]
+_TRANSCRIPTS = [PurePath(provider.transcripts(None)).parts for provider in PROVIDERS.values()]
 # Beyond these, a path could not be made again under another home.
 _DEEPEST, _LONGEST = 100, 3000
 

@@ -62,6 +62,7 @@ class History:
 
 
 class Chat(Protocol):
+    name: str
     post_length: int
     """The most code points that a post can hold."""
 
@@ -84,7 +85,13 @@ class Chat(Protocol):
         """Those of the names that belong to somebody."""
 
     async def send(
-        self, seat: str, channel_id: str, thread: str | None, text: str, key: str
+        self,
+        seat: str,
+        channel_id: str,
+        thread: str | None,
+        text: str,
+        key: str,
+        files: Sequence[str] = (),
     ) -> str:
         """Post, and return the post's id. Read back, the post carries the key."""
 
@@ -94,5 +101,8 @@ class Chat(Protocol):
     async def delete(self, seat: str, post_id: str) -> None: ...
 
     async def direct_channel(self, seat: str, user_id: str) -> str: ...
+
+    async def upload(self, seat: str, channel_id: str, name: str, data: bytes) -> str:
+        """Return the id by which `send` attaches the file."""
 
     async def download(self, seat: str, file: Attachment, to: Path) -> None: ...

@@ -19,10 +19,14 @@ def _group(purpose: str) -> Typer:
     )
 
 
-app = _group("Seats AI models in a team's Mattermost as named colleagues.")
+app = _group("Seats AI models in a team's chat as named colleagues.")
 seat = _group("Operate a seat.")
 turn = _group("List, retry and stop turns.")
 account = _group("Look after a vendor account.")
+room = _group("List rooms, and move one between the built-in chat and Mattermost.")
+person = _group("Let people in to the web page, and out.")
+app.add_typer(room, name="room")
+app.add_typer(person, name="person")
 app.add_typer(seat, name="seat")
 app.add_typer(turn, name="turn")
 app.add_typer(account, name="account")
@@ -36,6 +40,7 @@ AdminTokenFile = Annotated[
     Path | None,
     Option(help="A file with a Mattermost system admin's token. It is used and not kept."),
 ]
+Person = Annotated[str, Argument(help="The person's username.")]
 Turn = Annotated[int, Argument(help="The turn's number, from `helix turn list`.")]
 
 
@@ -100,6 +105,27 @@ def up() -> None:
     from helix_actors import daemon
 
     trio.run(daemon.run, Home.find())
+
+
+@app.command("open")
+def open_page(as_json: Json = False) -> None:
+    """Print a link that logs you in to the web page, once."""
+    _ask("person.invite", render.link, as_json)
+
+
+@app.command()
+def say(
+    room: Annotated[str, Argument(help="A built-in channel, or @NAME for a direct message.")],
+    text: Annotated[str, Argument(help="The message, or - for standard input.")],
+    wait: Annotated[bool, Option("--wait", help="Print the replies as they come.")] = False,
+    timeout: Annotated[float, Option(min=0, help="Seconds to wait. 0 is no limit.")] = 0,
+    thread: Annotated[str | None, Option(help="Reply in this post's thread.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Post in the built-in chat."""
+    from helix_actors.cli.say import say
+
+    say(Home.find(), room, text, thread, timeout if wait or timeout else None, as_json)
 
 
 @app.command()
@@ -212,7 +238,7 @@ def seat_start(name: Seat, as_json: Json = False) -> None:
 def seat_switch(
     name: Seat, account: Annotated[str, Argument(help="The account.")], as_json: Json = False
 ) -> None:
-    """Go on with the same conversations under another account."""
+    """Go on under another account. One of another provider picks up from the room."""
     _ask("seat.switch", render.seat, as_json, seat=name, account=account)
 
 
@@ -225,6 +251,41 @@ def seat_attach(
     from helix_actors.cli.attach import attach
 
     attach(Home.find(), name, room)
+
+
+@room.command("list")
+def room_list(as_json: Json = False) -> None:
+    """List the rooms that a seat is in."""
+    _ask("room.list", render.rooms, as_json)
+
+
+@room.command("move")
+def room_move(
+    name: Annotated[str, Argument(help="The room, by its name or id.")],
+    target: Annotated[str, Argument(help="A channel of the other chat that the seats are in.")],
+    to: Annotated[str, Option(help="mattermost or built-in.")] = "mattermost",
+    as_json: Json = False,
+) -> None:
+    """Re-home a room, with its history and its seats' conversations."""
+    _ask("room.move", render.moved, as_json, room=name, target=target, to=to.lower())
+
+
+@person.command("invite")
+def person_invite(name: Person, as_json: Json = False) -> None:
+    """Print a link that logs this person in, once, within a week."""
+    _ask("person.invite", render.link, as_json, name=name)
+
+
+@person.command("list")
+def person_list(as_json: Json = False) -> None:
+    """List the people who have been invited."""
+    _ask("person.list", render.people, as_json)
+
+
+@person.command("remove")
+def person_remove(name: Person, as_json: Json = False) -> None:
+    """End the person's logins and invitations. What they wrote stays."""
+    _ask("person.remove", render.removed, as_json, name=name)
 
 
 @turn.command("list")

@@ -19,11 +19,13 @@ def status(now: Report) -> str:
     problems = {s["connection_problem"] for s in seats.values() if not s["connected"]}
     for room, why in chat["failing_rooms"].items():
         problems.add(why if why in problems else f"the room {room} cannot catch up: {why}")
+    page = now["web"]["problem"] or now["web"]["url"]
     connected = sum(seat["connected"] for seat in seats.values())
     summary = [
         ("daemon", f"{'healthy' if now['healthy'] else 'needs attention'}, pid {now['pid']}"),
-        ("chat", f"{chat['url']}, {connected} of {len(seats)} seats connected"),
+        ("chat", f"{chat['url'] or 'built-in'}, {connected} of {len(seats)} seats connected"),
         *(("", problem) for problem in sorted(problems)),
+        *([("page", page)] if page != chat["url"] else []),
         ("outbox", f"{_cell(chat['unsent'])} unsent, {_cell(chat['set_aside'])} set aside"),
         ("database", database["problem"] or ("embedded" if database["embedded"] else "external")),
         (
@@ -39,12 +41,13 @@ def status(now: Report) -> str:
             s["state"],
             "up" if s["connected"] else "down",
             s["account"],
+            s["model"],
             s["tools"],
             s["mailbox"],
         )
         for name, s in seats.items()
     ]
-    heading = ("SEAT", "STATE", "CHAT", "ACCOUNT", "TOOLS", "MAILBOX")
+    heading = ("SEAT", "STATE", "CHAT", "ACCOUNT", "MODEL", "TOOLS", "MAILBOX")
     notes = "\n".join(note for name, seat in seats.items() for note in _notes(name, seat))
     return "\n\n".join(filter(None, [_table(summary), _table([heading, *rows]), notes]))
 
@@ -70,6 +73,36 @@ def turns(found: Sequence[Report]) -> str:
 
 def turn(now: Report) -> str:
     return f"Turn {now['turn']} is {now['state']}."
+
+
+def rooms(found: Sequence[Report]) -> str:
+    rows = [(r["name"], r["chat"], ",".join(r["seats"]), r["posts"], r["id"]) for r in found]
+    return _table([("ROOM", "CHAT", "SEATS", "POSTS", "ID"), *rows]) if rows else "No rooms."
+
+
+def moved(move: Report) -> str:
+    lines = [f"Moved {move['room']} to {move['target']} ({move['chat']}): {move['posts']} posts."]
+    lines += (f"@{seat} goes on with the same conversation." for seat in move["seats"])
+    lines += (f"@{seat} will go on with its own once it is invited." for seat in move["absent"])
+    if move["problem"]:
+        lines.append(f"The rooms could not be told: {move['problem']}")
+    return "\n".join(lines)
+
+
+def people(found: Sequence[Report]) -> str:
+    rows = [
+        (p["name"], "operator" if p["operator"] else "member", "yes" if p["joined"] else "not yet")
+        for p in found
+    ]
+    return _table([("NAME", "ROLE", "LOGGED IN"), *rows])
+
+
+def link(invitation: Report) -> str:
+    return str(invitation["link"])
+
+
+def removed(person: Report) -> str:
+    return f"{person['name']} is logged out everywhere."
 
 
 def reloaded(result: Report) -> str:
@@ -119,6 +152,8 @@ def _reply_step(reply: Report) -> tuple[str, str, str]:
 def _notes(name: str, seat: Report) -> Iterator[str]:
     if seat["reason"]:
         yield f"{name} is {seat['state']}: {seat['reason']}"
+    if seat["note"]:
+        yield f"{name}: {seat['note']}"
     for conversation in seat["conversations"]:
         if (screen := conversation["blocked_by"]) is not None:
             yield f"{name} is blocked in {conversation['room']} by this screen:{_block(screen)}"
@@ -127,7 +162,7 @@ def _notes(name: str, seat: Report) -> Iterator[str]:
 def _branch(node: Report, first: str, rest: str) -> Iterator[str]:
     facts = [] if node["state"] == "running" else [node["state"]]
     for name, value in node["details"].items():
-        if name != "blocked_by" and value is not None:
+        if name not in ("blocked_by", "terminal") and value is not None:
             facts.append(f"{name}={','.join(value) if isinstance(value, list) else value}")
     if node["restarts"] or node["last_exit"]:
         facts.append(f"restarts={node['restarts']} (last: {node['last_exit']})")

@@ -9,34 +9,43 @@ import trio
 from helix_actors.actors.conversation import Attach, Retire
 from helix_actors.actors.messages import SEATS
 from helix_actors.actors.pty import Borrow
+from helix_actors.control.actions.desk import known_seat
 from helix_actors.errors import HelixError
+from helix_actors.services import Services
 from helix_actors.terminal.terminal import Terminal
-from protocols import control
+from protocols.control import ControlError
 from supervisors import ActorGone, Node, Ref
 
 _FRAME_SECONDS = 0.03
 
 
 async def attach(
+    services: Services,
     root: Ref,
     seat: str,
     room: object,
-    lines: AsyncIterator[bytes],
+    keys: AsyncIterator[str],
     send: Callable[[object], Awaitable[None]],
+    *,
+    typing: bool = True,
 ) -> None:
-    """Last until the operator hangs up or the terminal closes."""
+    """Last until the operator hangs up or the terminal closes. Watching alone disturbs nothing."""
+    seat = known_seat(services, seat)
     conversation = root / SEATS / seat / _choose(await root.snapshot(), seat, room)
     with suppress(ActorGone):
-        await conversation.ask(Attach())
+        if typing:
+            await conversation.ask(Attach())
         try:
             terminal = await (conversation / "pty").ask(Borrow())
             async with trio.open_nursery() as nursery:
-                nursery.start_soon(_pass_keys, lines, terminal, nursery.cancel_scope)
+                keyboard = terminal if typing else None
+                nursery.start_soon(_pass_keys, keys, keyboard, nursery.cancel_scope)
                 nursery.start_soon(_show, terminal, send, nursery.cancel_scope)
                 await terminal.closed.wait()
                 nursery.cancel_scope.cancel()
         finally:
-            conversation.tell(Retire())
+            if typing:
+                conversation.tell(Retire())
     raise HelixError("the terminal has closed")
 
 
@@ -55,12 +64,12 @@ def _choose(tree: Node, seat: str, room: object) -> str:
 
 
 async def _pass_keys(
-    lines: AsyncIterator[bytes], terminal: Terminal, done: trio.CancelScope
+    keys: AsyncIterator[str], terminal: Terminal | None, done: trio.CancelScope
 ) -> None:
-    with suppress(trio.BrokenResourceError, trio.ClosedResourceError, control.ControlError):
-        async for line in lines:
-            _, arguments = control.decode_request(line)
-            await terminal.press(str(arguments.get("keys", "")).encode(errors="replace"))
+    with suppress(trio.BrokenResourceError, trio.ClosedResourceError, ControlError):
+        async for typed in keys:
+            if terminal:
+                await terminal.press(typed.encode(errors="replace"))
     done.cancel()
 
 

@@ -78,12 +78,17 @@ class ControlSocket(Actor):
         action, arguments = control.decode_request(line)
         try:
             if action == "seat.attach":
-                seat = self._actions.known_seat(str(arguments.get("seat")))
-                await attach(self.root, seat, arguments.get("room"), lines, send)
+                seat, room = str(arguments.get("seat")), arguments.get("room")
+                await attach(self._services, self.root, seat, room, _keys(lines), send)
             else:
                 await send(await self._actions.perform(action, arguments))
         except HelixError as error:
             await stream.send_all(control.encode_error(redact(str(error))))
+
+
+async def _keys(lines: AsyncIterator[bytes]) -> AsyncIterator[str]:
+    async for line in lines:
+        yield str(control.decode_request(line)[1].get("keys", ""))
 
 
 async def _lines(stream: trio.SocketStream) -> AsyncIterator[bytes]:

@@ -6,7 +6,8 @@ from typing import Any
 
 import trio
 
-from helix_actors.actors.messages import CONNECTIONS, DATABASE, ROOMS, SEATS
+from helix_actors.actors import models
+from helix_actors.actors.messages import CHAT, DATABASE, ROOMS, SEATS, WEB
 from helix_actors.errors import Outage
 from helix_actors.services import Services
 from helix_actors.store import reports
@@ -27,10 +28,13 @@ async def status(services: Services, root: Ref) -> dict[str, Any]:
     }
     rooms = tree.at(ROOMS).children
     failing = {room.name: _why(services, room) for room in rooms if room.state is State.RESTARTING}
+    config, listener = services.config, tree.at(WEB).details
+    page = listener.get("url") and (config.web.url or listener["url"])
     disk_full = services.home.is_full()
     return {
         "healthy": unsent is not None
         and not (disk_full or failing)
+        and bool(config.mattermost or page)
         and all(map(_is_well, seats.values())),
         "pid": os.getpid(),
         "disk_full": disk_full,
@@ -40,11 +44,12 @@ async def status(services: Services, root: Ref) -> dict[str, Any]:
             "problem": None if unsent is not None else _why(services, tree.at(DATABASE)),
         },
         "chat": {
-            "url": services.config.mattermost.url,
+            "url": config.mattermost.url if config.mattermost else page,
             "unsent": unsent,
             "set_aside": backlog.get("set_aside"),
             "failing_rooms": failing,
         },
+        "web": {"url": page, "problem": listener.get("problem")},
         "confinement": {"active": not services.jail.problem, "problem": services.jail.problem},
         "terminals": {"open": services.slots.taken, "limit": services.config.limits.terminals},
         "seats": seats,
@@ -52,7 +57,8 @@ async def status(services: Services, root: Ref) -> dict[str, Any]:
 
 
 def _seat(services: Services, tree: Node, name: str) -> dict[str, Any]:
-    node, connection = tree.at(f"{SEATS}/{name}"), tree.at(f"{CONNECTIONS}/{name}")
+    config, node = services.config, tree.at(f"{SEATS}/{name}")
+    connection = tree.at(f"{CHAT}/{services.chats.main.name}/{name}")
     details, connected = node.details, bool(connection.details.get("connected"))
     conversations = [dict(child.details) for child in node.children if child.details]
     state = details.get("seat", "starting")
@@ -60,11 +66,20 @@ def _seat(services: Services, tree: Node, name: str) -> dict[str, Any]:
         state = "blocked"
     elif state == "ready" and any(c["turn"] for c in conversations):
         state = "working"
+    account = config.accounts.get(str(details.get("account")))
+    model = config.model_of(name, str(details["account"])) if account else None
+    cpu = tree.at(models.path_of(model)).details if account and account.is_cpu else {}
+    talk_only = services.jail.problem or (account and not account.vendor)
     return {
         "state": state,
         "reason": details.get("reason"),
         "account": details.get("account"),
-        "tools": "none" if services.jail.problem else services.config.seats[name].tools,
+        "provider": account and account.provider,
+        "model": cpu.get("model", model),
+        "note": cpu.get("note")
+        if cpu.get("phase", "ready") == "ready"
+        else f"its model is {cpu['phase']}",
+        "tools": "none" if talk_only else config.seats[name].tools,
         "connected": connected,
         "connection_problem": None if connected else _why(services, connection),
         "conversations": conversations,

@@ -1,5 +1,7 @@
 """A conversation's place with its provider, and what its model has seen of the room."""
 
+from collections.abc import Iterable
+
 from attrs import frozen
 
 from helix_actors.store import posts
@@ -49,6 +51,10 @@ class Unseen:
     count: int
     through: int
     """The room's latest revision when they were read."""
+
+    def revisions_of(self, shown: Iterable[Post]) -> list[int]:
+        ids = {post.id for post in shown}
+        return [revision for revision, post in self.posts.items() if post.id in ids]
 
 
 async def next_turn(db: Connection, conversation_id: int) -> Turn | None:

@@ -1,4 +1,4 @@
-"""Copying the whole schema out and in. The catalog says which tables there are."""
+"""Copying both schemas out and in. The catalog says which tables there are."""
 
 from collections.abc import AsyncIterator, Callable
 from pathlib import Path
@@ -10,6 +10,7 @@ from helix_actors.errors import HelixError
 from helix_actors.store import hold, schema
 from helix_actors.store.database import Connection
 
+_SCHEMAS = ["helix", "helix_chat"]
 _CHUNK = 256 * 1024
 _COPY_SECONDS = 24 * 3600  # in place of a query's limit, which a large table would exceed
 _SETTINGS = """set local datestyle = iso; set local intervalstyle = postgres;
@@ -36,7 +37,10 @@ async def save(db: Connection, write: Callable[[str, bytes], None]) -> Contents:
             async def output(rows: bytes, table: str = table) -> None:
                 write(table, rows)
 
-            await db.copy_from_table(table, columns=columns, output=output, timeout=_COPY_SECONDS)
+            place, name = _place(table)
+            await db.copy_from_table(
+                name, schema_name=place, columns=columns, output=output, timeout=_COPY_SECONDS
+            )
         # Sequences ignore the snapshot. Read last, they are past every row.
         sequences = await db.fetch(
             """select sequencename, last_value from pg_sequences
@@ -81,16 +85,20 @@ async def _fill(db: Connection, contents: Contents, directory: Path) -> None:
         """select format('alter table %s drop constraint %I', conrelid::regclass, conname),
                   format('alter table %s add constraint %I %s',
                          conrelid::regclass, conname, pg_get_constraintdef(oid))
-           from pg_constraint where contype = 'f' and connamespace = 'helix'::regnamespace"""
+           from pg_constraint where contype = 'f' and connamespace::regnamespace::text = any($1)""",
+        _SCHEMAS,
     )
     for drop, _ in keys:
         await db.execute(drop)
     for table, columns in contents.tables.items():
-        name = await db.fetchval("select quote_ident($1)", table)
+        place, bare = _place(table)
+        name = await db.fetchval("select format('%I.%I', $1::text, $2::text)", place, bare)
         # A migration may have put rows there, and a trigger's work is in the backup already.
         await db.execute(f"truncate {name}; alter table {name} disable trigger user")
         rows = _chunks(directory / table)
-        await db.copy_to_table(table, columns=columns, source=rows, timeout=_COPY_SECONDS)
+        await db.copy_to_table(
+            bare, schema_name=place, columns=columns, source=rows, timeout=_COPY_SECONDS
+        )
         await db.execute(f"alter table {name} enable trigger user")
     for _, add in keys:
         await db.execute(add, timeout=_COPY_SECONDS)
@@ -99,15 +107,23 @@ async def _fill(db: Connection, contents: Contents, directory: Path) -> None:
 
 
 async def _tables(db: Connection) -> dict[str, list[str]]:
-    """All but `holder`, which is about a running daemon."""
+    """All but `holder`, which is about a running daemon. Those of `helix` go by bare names."""
     rows = await db.fetch(
-        """select relname, array_agg(attname::text order by attnum)
+        """select concat_ws('.', nullif(nspname, 'helix'), relname) as name,
+                  array_agg(attname::text order by attnum)
            from pg_class join pg_attribute on attrelid = pg_class.oid
-           where relnamespace = to_regnamespace('helix') and relkind = 'r' and relname <> 'holder'
+           join pg_namespace on pg_namespace.oid = relnamespace
+           where nspname = any($1) and relkind = 'r' and relname <> 'holder'
            and attnum > 0 and not attisdropped and attgenerated = ''
-           group by relname order by relname"""
+           group by name order by name""",
+        _SCHEMAS,
     )
     return dict(map(tuple, rows))
+
+
+def _place(table: str) -> tuple[str, str]:
+    place, _, name = table.rpartition(".")
+    return place or "helix", name
 
 
 async def _chunks(path: Path) -> AsyncIterator[bytes]:

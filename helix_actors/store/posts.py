@@ -84,7 +84,7 @@ async def delete(db: Connection, room_id: int, chat_ids: Sequence[str]) -> None:
     async with db.transaction():
         gone = await db.fetch(
             """update posts set deleted = true, text = '', files = '[]'
-               where id in (select id from posts where room_id = $1 and chat_id = any($2)
+               where id in (select id from posts where chat_id = any($2)  -- or where it has moved
                             union select id from posts where room_id = $1 and root = any($2))
                returning id""",
             *(room_id, chat_ids),
@@ -104,7 +104,7 @@ async def stored(db: Connection, room_id: int, chat_ids: Sequence[str]) -> dict[
 async def keep_only(db: Connection, room_id: int, chat_ids: Sequence[str]) -> None:
     """Given all of a room's posts, delete the rest."""
     gone = await db.fetch(
-        """select chat_id from posts where room_id = $1 and not deleted
+        """select chat_id from posts where room_id = $1 and not deleted and not moved
            except select unnest($2::text[])""",
         *(room_id, chat_ids),
     )

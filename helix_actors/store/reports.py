@@ -36,6 +36,41 @@ async def list_turns(db: Connection, seat: str | None, finished: bool, limit: in
     return [dict(row) for row in reversed(rows)]
 
 
+async def list_rooms(db: Connection) -> list[Report]:
+    """Those that a seat is in."""
+    rows = await db.fetch(
+        """select chat_id as id, name, kind, array_agg(seat order by seat) as seats,
+                  (select count(*) from posts where room_id = rooms.id and not deleted) as posts
+           from rooms join conversations on room_id = rooms.id where is_member
+           group by rooms.id order by name"""
+    )
+    return [dict(row) for row in rows]
+
+
+async def responses(db: Connection, chat_id: str) -> Report:
+    """A message's turns, the seats' `posts` for it so far, and whether it is `done` with."""
+    row = await db.fetchrow(
+        f"""with post as (select id, text from posts where chat_id = $1)
+            select (select min(text) from post) as text, exists (select from post)
+                   and not exists (select from turns join post on post.id = post_id
+                                   where {IN_MAILBOX})
+                   and not exists (select from outbox join post on post.id = post_id
+                                   where settled_at is null) as done,
+                   (select coalesce(jsonb_agg(jsonb_build_object(
+                               'seat', seat, 'state', state, 'reason', reason) order by seat), '[]')
+                    from turns join post on post.id = post_id
+                    join conversations c on c.id = conversation_id) as turns,
+                   (select coalesce(jsonb_agg(jsonb_build_object(
+                               'seat', seat, 'post', chat_id, 'text', outbox.text,
+                               'notice', turn_id is null) order by settled_at), '[]')
+                    from outbox join post on post.id = post_id
+                    where chat_id is not null) as posts""",
+        chat_id,
+    )
+    assert row
+    return dict(row)
+
+
 async def trace(db: Connection, chat_id: str) -> Report | None:
     """The story of a message, found by its own id or by that of any reply to it."""
     post = await db.fetchrow(

@@ -64,7 +64,8 @@ async def stop(db: Connection, turn_id: int, reason: str) -> Moved | None:
 
 async def retry(db: Connection, turn_id: int) -> Moved | None:
     async with db.transaction():
-        of_turn = "select deleted from turns join posts on posts.id = post_id where turns.id = $1"
+        of_turn = """select deleted or moved from turns join posts on posts.id = post_id
+                     where turns.id = $1"""
         if await db.fetchval(of_turn, turn_id):
             return None
         if turn := await move(db, turn_id, State.QUEUED):
@@ -88,7 +89,8 @@ async def retryable(
     rows = await db.fetch(
         """select turns.id, reason from posts join turns on turns.post_id = posts.id
            where conversation_id = $1 and state in ('stopped', 'failed') and reason <> $5
-           and not deleted and ($2::text is null or root = $2) and ($4 or author_id = $3)
+           and not (deleted or moved) and ($2::text is null or root = $2)
+           and ($4 or author_id = $3)
            order by turns.id""",
         *(conversation_id, request.thread, request.author.id, anyones, WITHDRAWN),
     )

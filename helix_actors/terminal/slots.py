@@ -9,6 +9,7 @@ import trio
 class Slots:
     def __init__(self, count: int) -> None:
         self._limiter = trio.CapacityLimiter(count)
+        self._holders: set[str] = set()
         self._idle: dict[str, Callable[[], bool]] = {}
         self._closing: set[str] = set()
         self._waiting: dict[str, None] = {}
@@ -30,9 +31,11 @@ class Slots:
             self._limiter.acquire_on_behalf_of_nowait(owner)
         except trio.WouldBlock:
             await self._queue(owner)
+        self._holders.add(owner)
         try:
             yield
         finally:
+            self._holders.remove(owner)
             self._idle.pop(owner, None)
             self._closing.discard(owner)
             self._limiter.release_on_behalf_of(owner)
@@ -40,8 +43,9 @@ class Slots:
     @contextmanager
     def offering(self, owner: str, close: Callable[[], bool]) -> Iterator[None]:
         """While this lasts, `close` may be called once. It says if the slot will be freed."""
-        self._idle[owner] = close
-        self._make_room()
+        if owner in self._holders:
+            self._idle[owner] = close
+            self._make_room()
         try:
             yield
         finally:

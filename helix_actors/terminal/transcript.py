@@ -9,17 +9,17 @@ import trio
 
 from helix_actors.terminal.changes import Changes
 from helix_actors.terminal.profile import open_within
+from protocols.provider import Provider
 from protocols.transcript import Entry, records
-from protocols.vendor import Vendor
 
 _CHUNK = 256 * 1024
 
 
 class Transcript:
-    def __init__(self, vendor: Vendor, profile: Path, provider_id: str | None) -> None:
-        self._vendor = vendor
+    def __init__(self, provider: Provider, profile: Path, provider_id: str | None) -> None:
+        self._provider = provider
         self._profile = profile
-        self._changes = Changes(profile, vendor.transcripts(provider_id))
+        self._changes = Changes(profile, provider.transcripts(provider_id))
         self._file: BinaryIO | None = None
         self._unfinished = bytearray()
         self._reading = trio.StrictFIFOLock()
@@ -57,7 +57,7 @@ class Transcript:
                     *lines, rest = bytes(self._unfinished).split(b"\n")
                     self._unfinished[:] = rest
                     for record in records(lines):
-                        entries += self._vendor.decode(record)
+                        entries += self._provider.decode(record)
                 if len(chunk) == _CHUNK:
                     await trio.lowlevel.checkpoint()
         return entries

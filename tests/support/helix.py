@@ -43,7 +43,10 @@ def walk(node, path=""):
 
 class Helix:
     def __init__(self, directory, site, model, seats=None, **tables):
-        """`seats` gives each seat's settings. Its account is named after its vendor."""
+        """`seats` gives each seat's settings. Each provider has an account of its own name.
+
+        With no `site`, it is the built-in chat.
+        """
         self.directory, self.site, self.model = directory, site, model
         self.home = Home(directory / "home", directory / "home")
         self.home.state.mkdir(parents=True, exist_ok=True)
@@ -56,13 +59,14 @@ class Helix:
             "LANG": "C.UTF-8",
         }
         self.config = {
-            "mattermost": {"url": site.url},
+            **({"mattermost": {"url": site.url}} if site else {}),
             "http": {"port": 0},
+            "web": {"port": 0},
             "accounts": {},
             "seats": seats or {vendor: {"account": vendor} for vendor in VENDORS},
             **tables,
         }
-        for vendor in VENDORS:
+        for vendor in (*VENDORS, "local"):
             self.add_account(vendor, vendor, MADE_UP_KEY)
 
     def __enter__(self):
@@ -76,7 +80,7 @@ class Helix:
     def add_account(self, name, vendor, key):
         self.config["accounts"][name] = {
             "provider": vendor,
-            "command": str(INSTALLED / vendor),
+            **({"command": str(INSTALLED / vendor)} if vendor in VENDORS else {}),
             "base_url": self.model.base_url(vendor),
         }
         if key:
@@ -141,7 +145,10 @@ class Helix:
 
     def up(self, **options):
         self.launch(**options)
-        self.until(lambda now: all(s["connected"] and s["account"] for s in now["seats"].values()))
+        now = self.until(
+            lambda now: all(s["connected"] and s["account"] for s in now["seats"].values())
+        )
+        self.url = now["web"]["url"]
 
     def until(self, condition, seconds=60):
         """Wait for a status that meets the condition."""

@@ -4,6 +4,7 @@ import re
 import secrets
 from contextlib import ExitStack, contextmanager
 
+from tests.support import builtin
 from tests.support.helix import Helix, eventually
 from tests.support.mattermost.fixtures import open_site
 from tests.support.model.script import Hold, Say
@@ -13,6 +14,7 @@ TAG = re.compile(r"\btag[0-9a-f]{8}\b")
 _MESSAGE = re.compile(
     r"^\[helix (\w+) answer\][^\n]*\n(.*?)\n\[helix \1 (?:file|end)\]", re.S | re.M
 )
+_QUOTED_MESSAGE = re.compile(r"^[^>\n]* asks you:\n((?:> .*\n?)*)\Z", re.M)
 
 
 def new_tag():
@@ -21,6 +23,8 @@ def new_tag():
 
 def message_in(prompt):
     """The message that a prompt asks to have answered."""
+    if quoted := _QUOTED_MESSAGE.search(prompt):  # a local seat's
+        return re.sub("(?m)^> ", "", quoted[1])
     found = _MESSAGE.findall(prompt)
     return found[-1][1] if found else ""
 
@@ -47,10 +51,10 @@ class Script:
 class Team:
     """A Helix, its scripted model, and alice in a mapped channel."""
 
-    def __init__(self, helix):
+    def __init__(self, helix, channel=None):
         self.helix, self.site, self.model = helix, helix.site, helix.model
         self.alice = self.site.person("alice")
-        self.channel = self.site.channel(self.alice)
+        self.channel = channel or self.site.channel(self.alice)
         self._names = {}
 
     def room(self, *seats, **options):
@@ -131,12 +135,19 @@ class Team:
 
 
 @contextmanager
-def open_team(directory, seats=None, *, site=None, up=True, **tables):
+def open_team(directory, seats=None, *, chat="mattermost", site=None, up=True, **tables):
     with ExitStack() as stack:
-        site = site or stack.enter_context(open_site())
+        if chat == "mattermost":
+            site = site or stack.enter_context(open_site())
         model = stack.enter_context(ModelServer(Script()))
-        team = Team(stack.enter_context(Helix(directory, site, model, seats, **tables)))
-        team.helix.init(team.channel)
-        if up:
-            team.helix.up()
+        helix = stack.enter_context(Helix(directory, site, model, seats, **tables))
+        if site:
+            team = Team(helix)
+            helix.init(team.channel)
+            if up:
+                helix.up()
+        else:
+            helix.up()
+            helix.site = stack.enter_context(builtin.Site(helix))
+            team = Team(helix, helix.site.general)
         yield team

@@ -30,6 +30,8 @@ _BATCH = 100
 
 
 class Mattermost:
+    name = "mattermost"
+
     def __init__(self, url: str, read_bots: Callable[[], Mapping[str, Bot]]) -> None:
         self.post_length = 4000  # what the oldest servers allow, until `check` has asked
         self._rest = Rest(url, "a bot's token; run `helix init` again to make a new one")
@@ -106,12 +108,19 @@ class Mattermost:
         return {name for name in names if known[name]}
 
     async def send(
-        self, seat: str, channel_id: str, thread: str | None, text: str, key: str
+        self,
+        seat: str,
+        channel_id: str,
+        thread: str | None,
+        text: str,
+        key: str,
+        files: Sequence[str] = (),
     ) -> str:
         post = {
             "channel_id": channel_id,
             "root_id": thread or "",
             "message": text,
+            "file_ids": files,
             "props": {wire.KEY_PROP: key},
             "pending_post_id": f"{self._bot(seat).user_id}:{channel_id}:{key}",
         }
@@ -123,6 +132,10 @@ class Mattermost:
     async def direct_channel(self, seat: str, user_id: str) -> str:
         pair = [self._bot(seat).user_id, user_id]
         return str((await self._call(seat, "POST", "/channels/direct", pair))["id"])
+
+    async def upload(self, seat: str, channel_id: str, name: str, data: bytes) -> str:
+        made = await self._call(seat, "POST", "/files", data, channel_id=channel_id, filename=name)
+        return str(made["file_infos"][0]["id"])
 
     async def download(self, seat: str, file: Attachment, to: Path) -> None:
         async with (

@@ -1,6 +1,5 @@
 """Requests to Mattermost. Every failure comes out as one of the interface's three errors."""
 
-import ssl
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import lru_cache
@@ -10,6 +9,7 @@ import httpx
 import trio
 
 from helix_actors.chat.interface import ChatRefused, ChatUnavailable, TokenRejected
+from helix_actors.transport import tls_for, transport
 
 _TIMEOUT = httpx.Timeout(20, connect=5, pool=None).as_dict()
 # Under the minute after which the server and most proxies close an idle connection.
@@ -31,12 +31,10 @@ class Refused(ChatRefused):
 class Rest:
     def __init__(self, url: str, token_cure: str) -> None:
         self.url = url
-        self.tls = ssl.create_default_context() if url.startswith("https:") else None
+        self.tls = tls_for(url)
         self._token_cure = token_cure
         self._quiet_until = -float("inf")
-        # A bare transport: a client would add cookies, and a proxy that the WebSocket cannot use.
-        unused_tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-        self._http = httpx.AsyncHTTPTransport(self.tls or unused_tls, limits=_LIMITS)
+        self._http = transport(url, _LIMITS)
 
     async def aclose(self) -> None:
         await self._http.aclose()
@@ -59,7 +57,8 @@ class Rest:
             method,
             _address(self.url, path),
             params=query or None,
-            json=body,
+            content=body if isinstance(body, bytes) else None,
+            json=None if isinstance(body, bytes) else body,
             headers={"Authorization": f"Bearer {token}", "User-Agent": "Helix"},
             extensions={"timeout": _TIMEOUT},
         )

@@ -1,4 +1,4 @@
-"""A scripted model on loopback that speaks each vendor's API, under /claude, /codex and /gemini.
+"""A scripted model on loopback that speaks each vendor's API, under a path of that name.
 
 A dialect is a module with `respond(path, headers, body, decide) -> Response`. It answers a
 program's side requests itself, and passes those of the conversation to `decide(Request)`.
@@ -36,11 +36,11 @@ class Response:
 
 
 class ModelServer:
-    def __init__(self, script=lambda request: Say("ok")):
+    def __init__(self, script=lambda request: Say("ok"), port=0):
         self.script = script
         self.requests = []
         self._holds = []
-        self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._http = ThreadingHTTPServer(("127.0.0.1", port), _Handler)
         self._http.model = self
 
     def __enter__(self):
@@ -54,7 +54,7 @@ class ModelServer:
         self._http.server_close()
 
     def base_url(self, vendor):
-        suffix = "/v1" if vendor == "codex" else ""
+        suffix = "/v1" if vendor in ("codex", "local") else ""
         return f"http://127.0.0.1:{self._http.server_port}/{vendor}{suffix}"
 
     def decide(self, request):

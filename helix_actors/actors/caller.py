@@ -1,0 +1,133 @@
+"""A conversation with a local model. Helix writes the transcript that a vendor's program would."""
+
+import uuid
+from contextlib import AsyncExitStack, aclosing, closing
+from datetime import UTC, datetime
+from pathlib import Path
+
+import trio
+
+from helix_actors.actors import launcher, models
+from helix_actors.actors.briefing import brief_for
+from helix_actors.actors.engine import TICK, Engine, OnDelivery, TellRoom
+from helix_actors.local.diary import Diary
+from helix_actors.local.endpoint import Endpoint
+from helix_actors.services import Services
+from helix_actors.store.conversations import Conversation, Turn, Unseen
+from protocols import notices
+from protocols.local import layout
+from protocols.local.provider import outcome_record, prompt_record
+from protocols.local.window import DEFAULT_TOKENS, Line, Window
+from protocols.local.wire import choose_model
+from protocols.prompt import Prompt
+from protocols.transcript import Answer, Cause, Progress, Record, Said, Trouble
+from protocols.vendors import LOCAL, PROVIDERS
+from supervisors import Ref
+
+_BYTES_A_TOKEN = 32
+"""More than a transcript can spend on one."""
+_LOADING_SECONDS = 15
+_CPU_URL = "http://localhost"
+
+
+class Caller(Engine):
+    def __init__(
+        self,
+        root: Ref,
+        services: Services,
+        conversation: Conversation,
+        account: str,
+        tell_room: TellRoom,
+        *,
+        resume: bool,
+    ) -> None:
+        provider = PROVIDERS[LOCAL]
+        self._profile, provider_id = launcher.place(services, conversation, provider, resume=resume)
+        self._settings = services.config.accounts[account]
+        self._key = services.credentials.account(account, self._settings).api_key
+        super().__init__(provider, resumed=provider_id is not None, has_key=self._key is not None)
+        self._provider_id = provider_id or str(uuid.uuid4())
+        self._root, self._services, self._tell_room = root, services, tell_room
+        self._model = services.config.model_of(conversation.seat, account)
+        role = services.config.seats[conversation.seat].role
+        system = layout.instructions(conversation.seat, role, conversation.channel)
+        self._system = Line.of("system", provider.spell(system))
+        self._endpoint: Endpoint | None = None
+        self._window: Window | None = None
+
+    async def open(self, stack: AsyncExitStack) -> None:
+        self._stack = stack
+        self._diary = stack.enter_context(closing(Diary(self._profile, self._provider_id)))
+        if self._settings.is_cpu:
+            stack.enter_context(models.using(self._root, self._model))
+
+    async def get_ready(self) -> Trouble | None:
+        socket = await self._await_model() if self._settings.is_cpu else None
+        if isinstance(socket, Trouble):
+            return socket
+        if self._endpoint is None:
+            endpoint = Endpoint(self._settings.base_url or _CPU_URL, self._key, socket)
+            self._endpoint = await self._stack.enter_async_context(aclosing(endpoint))
+        return None if self._window else await self._measure(self._endpoint)
+
+    async def write_prompt(self, turn: Turn, unseen: Unseen) -> Prompt:
+        assert self._window
+        return layout.compose(brief_for(self._services, turn, unseen), self._window)
+
+    async def expect(self, prompt: str) -> int:
+        self.progress, self.delivered_at = Progress(prompt), None
+        return self._diary.offset
+
+    async def see_through(self, on_delivery: OnDelivery) -> None:
+        self._record(prompt_record(self._provider_id, self.progress.prompt))
+        self.delivered_at = datetime.now(UTC)
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(self._mind_the_wait, on_delivery, self.delivered_at)
+            outcome = await self._ask()
+            nursery.cancel_scope.cancel()
+        assert self._window
+        full = isinstance(outcome, Answer) and self._window.after([Said(outcome.text, "")]).is_full
+        self._record(outcome_record(outcome, compacted=full))
+
+    async def _await_model(self) -> Path | Trouble:
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(self._say_after, _LOADING_SECONDS, notices.loading())
+            socket = await models.socket_of(self._root, self._model)
+            nursery.cancel_scope.cancel()
+        return socket
+
+    async def _measure(self, endpoint: Endpoint) -> Trouble | None:
+        """Ask the server for what the configuration leaves open."""
+        name = None if self._settings.is_cpu else self._model
+        model = choose_model(await endpoint.models(), name)
+        if isinstance(model, Trouble):
+            return model
+        self._served = model.name
+        size = self._settings.context_tokens or model.context_tokens or DEFAULT_TOKENS
+        self._window = Window(size, self._system).after(self._diary.last(size * _BYTES_A_TOKEN))
+        return None
+
+    async def _ask(self) -> Answer | Trouble:
+        assert self._endpoint
+        assert self._window
+        outcome: Answer | Trouble = Trouble(Cause.TOO_LONG, "it exceeds the context window")
+        for messages in self._window.requests(layout.without_background(self.progress.prompt)):
+            outcome = await self._endpoint.complete(self._served, messages)
+            if not (isinstance(outcome, Trouble) and outcome.cause is Cause.TOO_LONG):
+                break
+        return outcome
+
+    def _record(self, record: Record) -> None:
+        assert self._window
+        entries = self._diary.add(record)
+        self.progress, self._window = self.progress.after(entries), self._window.after(entries)
+
+    async def _mind_the_wait(self, on_delivery: OnDelivery, delivered_at: datetime) -> None:
+        await trio.sleep(TICK)
+        await on_delivery(self.progress, delivered_at)
+        patience = self._services.config.limits.silence_seconds
+        await self._say_after(patience, notices.silent(patience))
+
+    async def _say_after(self, seconds: float, notice: notices.Notice) -> None:
+        await trio.sleep(seconds)
+        await self._tell_room(notice)

@@ -1,0 +1,142 @@
+"""The `Chat` interface, on the built-in server."""
+
+from collections.abc import AsyncIterator, Callable, Collection, Sequence
+from pathlib import Path
+from typing import NoReturn
+
+import trio
+
+from helix_actors.chat.builtin import channels, files, membership, people, posts, reading
+from helix_actors.chat.builtin.model import (
+    POST_LENGTH,
+    Change,
+    Channel,
+    Draft,
+    Kind,
+    Message,
+    News,
+    Uncertain,
+    User,
+)
+from helix_actors.chat.builtin.server import Server
+from helix_actors.chat.interface import (
+    ChannelChanged,
+    ChatEvent,
+    Connected,
+    Gap,
+    History,
+    Presence,
+)
+from protocols import chat
+from protocols.chat import Attachment, Author, AuthorKind, Post, RoomKind
+
+_AUTHORS = {
+    Kind.PERSON: AuthorKind.HUMAN,
+    Kind.SEAT: AuthorKind.HELIX,
+    Kind.SYSTEM: AuthorKind.SYSTEM,
+}
+
+
+class BuiltIn:
+    name = "built-in"
+    post_length = POST_LENGTH
+
+    def __init__(self, server: Server) -> None:
+        self._server, self._db = server, server.db
+
+    async def check(self, seat: str) -> None:
+        await self._db.run(people.among, [seat])
+
+    async def listen(self, seat: str, report: Callable[[ChatEvent], None]) -> NoReturn:
+        def hear(news: News) -> None:
+            match news:
+                case Uncertain():
+                    report(Gap())
+                case Change(channel, changed, members_before=before):
+                    if before is not None and seat in (*before, *channel.members):
+                        report(ChannelChanged(channel.id))
+                    for message in changed if seat in channel.members else ():
+                        report(_decode(message))
+
+        with self._server.listening(hear):
+            report(Gap())
+            report(Connected())
+            await trio.sleep_forever()
+
+    async def channels(self, seat: str) -> Collection[str]:
+        return [channel.id for channel, _ in await self._db.run(channels.seen_by, _as(seat))]
+
+    async def presence(self, channel_id: str, seats: Collection[str]) -> Presence | None:
+        channel = await self._db.run(channels.get, channel_id)
+        if channel is None or not (members := frozenset(channel.members).intersection(seats)):
+            return None
+        return Presence(describe(channel, seats), members, reader=min(members))
+
+    async def history(self, seat: str, channel_id: str, after_ms: int) -> History:
+        found, through = await self._db.run(reading.changed_since, _as(seat), channel_id, after_ms)
+        return History([_decode(message) for message in found], not after_ms, through)
+
+    async def people(self, seat: str, names: Collection[str]) -> set[str]:
+        return await self._db.run(people.among, names)
+
+    async def send(
+        self,
+        seat: str,
+        channel_id: str,
+        thread: str | None,
+        text: str,
+        key: str,
+        files: Sequence[str] = (),
+    ) -> str:
+        draft = Draft(text=text, thread=thread, key=key, files=files)
+        return (await self._server.post(_as(seat), channel_id, draft)).id
+
+    async def find(self, seat: str, channel_id: str, key: str, after_ms: int) -> str | None:
+        found = await self._db.run(reading.by_key, _as(seat), channel_id, key)
+        return found.id if found else None
+
+    async def delete(self, seat: str, post_id: str) -> None:
+        await self._server.change(posts.delete, _as(seat), post_id)
+
+    async def direct_channel(self, seat: str, user_id: str) -> str:
+        return (await self._server.change(membership.open_direct, _as(seat), [user_id])).channel.id
+
+    async def upload(self, seat: str, channel_id: str, name: str, data: bytes) -> str:
+        async def whole() -> AsyncIterator[bytes]:
+            yield data
+
+        return str((await files.upload(self._db, _as(seat), channel_id, name, whole()))["id"])
+
+    async def download(self, seat: str, file: Attachment, to: Path) -> None:
+        size = await self._db.run(files.size_of, _as(seat), file.id)
+        async with await trio.open_file(to, "wb") as copy:
+            async for part in files.parts(self._db, file.id, size):
+                await copy.write(part)
+
+
+def describe(channel: Channel, seats: Collection[str]) -> chat.Channel:
+    """A direct message is called after the person in it."""
+    others = [name for name in channel.members if name not in seats]
+    name = f"@{others[0]}" if channel.kind is RoomKind.DIRECT and others else channel.name
+    return chat.Channel(channel.id, channel.kind, name)
+
+
+def _as(seat: str) -> User:
+    return User(seat, Kind.SEAT)
+
+
+def _decode(message: Message) -> Post:
+    author = message.author
+    return Post(
+        id=message.id,
+        channel_id=message.channel,
+        author=Author(author.name, author.name, _AUTHORS[author.kind]),
+        text=message.text,
+        created_at=message.created_at,
+        thread=message.thread,
+        edited_at=message.edited_at,
+        deleted=message.deleted,
+        files=tuple(Attachment(file["id"], file["name"]) for file in message.files),
+        key=message.key if author.kind is Kind.SEAT else None,
+        joined=message.joined,
+    )

@@ -1,0 +1,46 @@
+"""What an operator can ask of the daemon. Each is written once, however it is reached."""
+
+from collections.abc import Awaitable, Callable
+from inspect import getmembers, iscoroutinefunction
+from typing import Any
+
+from pydantic import ValidationError, validate_call
+
+from helix_actors.config import nearest
+from helix_actors.control.actions.daemon import Daemon
+from helix_actors.control.actions.people import People
+from helix_actors.control.actions.rooms import Rooms
+from helix_actors.control.actions.seats import Accounts, Seats
+from helix_actors.control.actions.settings import Settings
+from helix_actors.control.actions.talk import Talk
+from helix_actors.control.actions.turns import Turns
+from helix_actors.errors import HelixError
+from helix_actors.services import Services
+from supervisors import ActorGone, Ref
+
+_DESKS = (Daemon, Seats, Accounts, Turns, People, Rooms, Settings, Talk)
+
+
+class Actions:
+    def __init__(self, services: Services, root: Ref) -> None:
+        self._root = root
+        self._table: dict[str, Callable[..., Awaitable[object]]] = {
+            desk.prefix + name: method
+            for desk in _DESKS
+            for name, method in getmembers(desk(services, root), iscoroutinefunction)
+            if not name.startswith("_")
+        }
+        self._checked: dict[str, Callable[..., Awaitable[object]]] = {}
+
+    async def perform(self, action: str, arguments: dict[str, Any]) -> object:
+        if action not in self._table:
+            raise HelixError(f"there is no action `{action}`; {nearest(action, self._table)}")
+        if action not in self._checked:
+            self._checked[action] = validate_call(self._table[action])
+        try:
+            return await self._checked[action](**arguments)
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise HelixError(f"{action}: `{first['loc'][0]}`: {first['msg']}") from None
+        except ActorGone as error:
+            raise HelixError(f"{error}; see `helix status`, and try again") from None

@@ -1,0 +1,72 @@
+"""Serves one HTTP application. A busy port costs that application, and not the seats."""
+
+import logging
+import socket
+from collections.abc import Callable, Mapping, Sequence
+
+import hypercorn
+import hypercorn.trio
+import trio
+from starlette.types import ASGIApp
+
+from helix_actors.services import Services
+from protocols.control import LINE_LIMIT
+from supervisors import Actor, Ref
+
+_RETRY_SECONDS = 60
+_EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+
+
+class Listener(Actor):
+    def __init__(
+        self,
+        services: Services,
+        make_app: Callable[[Services, Ref], ASGIApp],
+        host: str,
+        ports: Sequence[int],
+    ) -> None:
+        """It takes the first of the ports that is free. Its name is that of its settings."""
+        self._services, self._make_app = services, make_app
+        self._host, self._ports = host, ports
+        self._details: Mapping[str, object] = {}
+
+    def start(self) -> None:
+        self.spawn(self._serve)
+
+    def details(self) -> Mapping[str, object]:
+        return self._details
+
+    async def _serve(self) -> None:
+        while (listener := self._bind()) is None:
+            self.ready()
+            await trio.sleep(_RETRY_SECONDS)
+        host = _EVERY_ADDRESS.get(self._host, self._host)
+        port = listener.getsockname()[1]
+        self._details = {
+            "url": f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+        }
+        self.ready()
+        settings = hypercorn.Config()
+        settings.bind = [f"fd://{listener.detach()}"]
+        settings.errorlog = None
+        settings.graceful_timeout = 0
+        settings.include_server_header = False
+        settings.keep_alive_timeout = 75
+        settings.websocket_max_message_size = LINE_LIMIT
+        settings.websocket_ping_interval = 30
+        await hypercorn.trio.serve(self._make_app(self._services, self.root), settings)  # type: ignore[arg-type]
+
+    def _bind(self) -> socket.socket | None:
+        family, name = socket.AF_INET6 if ":" in self._host else socket.AF_INET, self.cell.name
+        for port in self._ports:
+            try:
+                return socket.create_server((self._host, port), family=family)
+            except OSError as error:
+                why = str(error.strerror).partition(" (")[0]
+                problem = f"cannot listen on {self._host}, port {port} ({why}); change [{name}]"
+        if not self._details:
+            self._services.journal.record(
+                f"{name}.unavailable", name, problem, level=logging.WARNING
+            )
+        self._details = {"problem": problem}
+        return None

@@ -1,0 +1,74 @@
+"""An OpenAI-compatible server."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import httpx
+import trio
+
+from helix_actors.errors import HelixError
+from helix_actors.transport import transport
+from protocols.local import wire
+from protocols.local.window import Message
+from protocols.local.wire import Listed
+from protocols.transcript import Answer, Cause, Trouble
+
+# A model may think for as long as it likes.
+_TIMEOUT = httpx.Timeout(None, connect=5).as_dict()
+# Under the five seconds after which vLLM and llama.cpp close an idle connection.
+_LIMITS = httpx.Limits(keepalive_expiry=4)
+_LISTING_SECONDS = 10
+_LONGEST_RESPONSE = 16 * 1024 * 1024
+
+
+class HungUp(HelixError):
+    """The request may be what brought the server down, so this counts against its turn."""
+
+
+class Endpoint:
+    def __init__(self, base_url: str, key: str | None, socket: Path | None = None) -> None:
+        self._headers = {"Authorization": f"Bearer {key}"} if key else {}
+        base_url = base_url.removesuffix("/chat/completions")
+        self._base = base_url if httpx.URL(base_url).path != "/" else f"{base_url}/v1"
+        self._completions = httpx.URL(f"{self._base}/chat/completions")
+        self._http = transport(base_url, _LIMITS, socket)
+
+    async def aclose(self) -> None:
+        await self._http.aclose()
+
+    async def models(self) -> list[Listed] | Trouble:
+        try:
+            with trio.fail_after(_LISTING_SECONDS):
+                return wire.models(*await self._call("GET", httpx.URL(f"{self._base}/models")))
+        except (httpx.HTTPError, trio.TooSlowError, HungUp) as error:
+            return self._unreachable(error)
+
+    async def complete(self, model: str, messages: Sequence[Message]) -> Answer | Trouble:
+        body = {"model": model, "messages": messages, "stream": False}
+        try:
+            return wire.completion(*await self._call("POST", self._completions, body))
+        except (httpx.ConnectError, httpx.ConnectTimeout) as error:
+            return self._unreachable(error)
+        except httpx.HTTPError as error:
+            raise HungUp("the model's server hung up without answering") from error
+
+    async def _call(self, method: str, url: httpx.URL, body: object = None) -> tuple[int, bytes]:
+        request = httpx.Request(
+            method, url, json=body, headers=self._headers, extensions={"timeout": _TIMEOUT}
+        )
+        response, content = await self._http.handle_async_request(request), bytearray()
+        try:
+            async for piece in response.aiter_bytes():
+                content += piece
+                if len(content) > _LONGEST_RESPONSE:
+                    raise HungUp("the model's server sent more than any answer could hold")
+        finally:
+            await response.aclose()
+        return response.status_code, bytes(content)
+
+    def _unreachable(self, error: Exception) -> Trouble:
+        why = str(error) or "no answer"
+        return Trouble(
+            Cause.UNAVAILABLE,
+            f"cannot reach {self._base} ({why}); start that server, or correct `base_url`",
+        )

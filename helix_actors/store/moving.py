@@ -1,0 +1,74 @@
+"""Handing one room's posts and conversations to another."""
+
+from attrs import frozen
+
+from helix_actors.errors import HelixError
+from helix_actors.store import posts
+from helix_actors.store.database import Connection
+from helix_actors.store.turns import IN_MAILBOX
+from protocols.chat import Post
+
+
+@frozen
+class Moved:
+    posts: list[Post]
+    seats: list[str]
+    """Those that bring a conversation."""
+    conversations: frozenset[int]
+    """All that either room had."""
+
+
+async def move(db: Connection, old_channel: str, new_channel: str) -> Moved | None:
+    """Do nothing while either room has work in hand. Neither may capture a post meanwhile."""
+    async with db.transaction():
+        of_channel = "select id from rooms where chat_id = $1"
+        old, new = [await db.fetchval(of_channel, each) for each in (old_channel, new_channel)]
+        both = await db.fetch("select * from conversations where room_id in ($1, $2)", old, new)
+        ids = frozenset(row["id"] for row in both)
+        if await db.fetchval(_BUSY, ids, [old_channel, new_channel]):
+            return None
+        history = await db.fetch(
+            "select * from posts where room_id = $1 and not deleted order by created_ms", old
+        )
+        if not history:
+            raise HelixError("that room has no history to move")
+        for statement in _MOVE:
+            await db.execute(statement, old, new)
+    seats = [row["seat"] for row in both if row["room_id"] == old and row["provider_id"]]
+    return Moved([posts.from_row(row, old_channel) for row in history], sorted(seats), ids)
+
+
+_BUSY = f"""select exists (select from turns where conversation_id = any($1) and {IN_MAILBOX})
+            or exists (select from outbox where channel = any($2) and settled_at is null)"""
+
+_MOVE = (
+    # The old channel stays a room, which starts afresh and answers nothing twice.
+    """update rooms set history_ms = (select max(created_ms) from posts where room_id = $1)
+       where id = $1 and id <> $2""",
+    """update rooms set mapped_ms = (select coalesce(max(created_ms), 1) from posts
+                                     where room_id = $2)
+       where id = $2 and mapped_ms is null
+       and (select mapped_ms is not null from rooms where id = $1)""",
+    # A seat keeps one of its two conversations: the one that moves, if that has begun.
+    """with pair as (
+           select case when old.provider_id is null then new.id else old.id end as kept,
+                  case when old.provider_id is null then old.id else new.id end as dropped
+           from conversations old join conversations new using (seat)
+           where old.room_id = $1 and new.room_id = $2
+       ), their_turns as (
+           update turns set conversation_id = kept from pair where conversation_id = dropped
+       ), their_seen as (delete from seen using pair where conversation_id = dropped)
+       delete from conversations using pair where id = dropped""",
+    # One that stays has seen none of what arrives.
+    """with staying as (
+           update conversations set offered_through = 0, remembers_after = null
+           where room_id = $2 and room_id <> $1 returning id
+       ) delete from seen using staying where conversation_id = id""",
+    # As members, so that what is said during the move is not taken for history.
+    "update conversations set room_id = $2, is_member = true where room_id = $1",
+    # What was said in the new channel is news to the conversations that arrive.
+    "update posts set revision = nextval('revisions') where room_id = $2 and room_id <> $1",
+    """update posts set moved = true, room_id = case
+           when chat_id in (select chat_id from posts where room_id = $2) then $1 else $2 end
+       where room_id = $1""",
+)

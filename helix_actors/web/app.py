@@ -1,0 +1,76 @@
+"""All that the web port serves. Only the page's own code, and the login itself, need no login."""
+
+from pathlib import Path
+from typing import Any
+
+from pydantic import RootModel
+from starlette.applications import Starlette
+from starlette.datastructures import MutableHeaders
+from starlette.middleware.gzip import GZipMiddleware
+from starlette.requests import Request
+from starlette.routing import Mount
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from helix_actors.control.actions import Actions
+from helix_actors.services import Services
+from helix_actors.web.chat import ChatApi
+from helix_actors.web.gate import Gate, Login, read_form
+from helix_actors.web.sockets import Sockets
+from supervisors import Ref
+
+USUAL_PORT = 7410
+
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:; "
+    "style-src 'self' 'unsafe-inline'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
+    "Cache-Control": "no-cache",
+}
+
+
+class _Arguments(RootModel[dict[str, Any]]):
+    pass
+
+
+def web_app(services: Services, root: Ref) -> ASGIApp:
+    gate, actions = Gate(services), Actions(services, root)
+
+    async def act(login: Login, request: Request) -> object:
+        login.require_operator()
+        arguments = await read_form(request, _Arguments)
+        return await actions.perform(request.path_params["name"], arguments.root)
+
+    page = StaticFiles(directory=Path(__file__).with_name("static"), html=True, check_dir=False)
+    routes = [
+        *ChatApi(services).routes(gate),
+        *Sockets(services, root, gate).routes(),
+        gate.route("POST", "actions/{name}", act),
+        Mount("/", _only_http(GZipMiddleware(page, compresslevel=4))),
+    ]
+    return _with_headers(Starlette(routes=routes))
+
+
+def _only_http(app: ASGIApp) -> ASGIApp:
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "http":
+            await app(scope, receive, send)
+        else:
+            await send({"type": "websocket.close"})
+
+    return guarded
+
+
+def _with_headers(app: ASGIApp) -> ASGIApp:
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        async def add(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                for name, value in _HEADERS.items():
+                    headers.setdefault(name, value)
+            await send(message)
+
+        await app(scope, receive, add)
+
+    return guarded

@@ -1,0 +1,62 @@
+"""The transcript that Helix keeps for a local model, in place of a vendor's program."""
+
+import json
+import re
+from collections.abc import Iterator
+
+from protocols.provider import Provider
+from protocols.transcript import (
+    Answer,
+    Cause,
+    Compacted,
+    Ended,
+    Entry,
+    Identified,
+    Prompted,
+    Record,
+    Said,
+    Trouble,
+)
+
+# Servers tokenise these as the chat template's own, so a post could end its turn and begin another.
+_CONTROL_TOKEN = re.compile(
+    r"<(?=[|\N{FULLWIDTH VERTICAL LINE}]|/?s>|</?SYS>>|(?:start|end)_of_turn>|[be]os>"
+    r"|/?(?:think|tool_call|tool_response)>)"
+    r"|\[(?=/?(?:INST|SYSTEM_PROMPT|TOOL_CALLS|TOOL_RESULTS|AVAILABLE_TOOLS)\])"
+)
+
+
+class Local(Provider):
+    name = "local"
+    title = "the model's server"
+
+    def transcripts(self, provider_id: str | None) -> str:
+        return f"local/{provider_id or '*'}.jsonl"
+
+    def decode(self, record: Record) -> Iterator[Entry]:
+        match record:
+            case {"prompt": str(text), "conversation": str(provider_id)}:
+                yield from (Identified(provider_id), Prompted(text))
+            case {"answer": str(text)}:
+                if record.get("compacted"):
+                    yield Compacted()
+                yield from (Said(text, "answer"), Ended())
+            case {"trouble": str(cause), "detail": str(detail)} if cause in list(Cause):
+                yield Trouble(Cause(cause), detail, record.get("resets_at"))
+
+    def spell(self, text: str) -> str:
+        return _CONTROL_TOKEN.sub("\\g<0>\N{ZERO WIDTH SPACE}", text)
+
+
+def prompt_record(provider_id: str, prompt: str) -> Record:
+    return {"conversation": provider_id, "prompt": prompt}
+
+
+def outcome_record(outcome: Answer | Trouble, *, compacted: bool) -> Record:
+    if isinstance(outcome, Answer):
+        return {"answer": outcome.text, "compacted": compacted}
+    return {"trouble": outcome.cause, "detail": outcome.detail, "resets_at": outcome.resets_at}
+
+
+def encode(record: Record) -> bytes:
+    return json.dumps(record).encode() + b"\n"
