@@ -7,12 +7,12 @@ import fcntl
 import os
 import shutil
 import sys
-from contextlib import ExitStack, redirect_stderr
 from pathlib import Path
+from typing import Any
 
 from huggingface_hub import HfApi, RepoFile, constants
 from huggingface_hub.errors import HfHubHTTPError
-from huggingface_hub.utils.tqdm import disable_progress_bars
+from huggingface_hub.utils.tqdm import tqdm
 from rich.filesize import decimal
 
 from helix_actors.cpu.weights import HubModel, fallback_record
@@ -20,8 +20,8 @@ from helix_actors.errors import HelixError
 from helix_actors.home import write_private
 from protocols.text import plain
 
-_WEIGHTS = (".safetensors", ".gguf")
 _SPARE_BYTES = 200_000_000  # the database lives on the same disk
+_WORTH_A_BAR_BYTES = 20_000_000
 _OTHER_WAYS = "or set `model` in helix.toml to another model, or to a folder that holds one"
 
 
@@ -29,6 +29,16 @@ class Unavailable(HelixError):
     def __init__(self, cause: str, cure: str) -> None:
         super().__init__(f"{cause}; {cure}, {_OTHER_WAYS}")
         self.cause = cause
+
+
+class _Bar(tqdm):
+    """The hub's progress bar: on standard output, for large files, without a file's address."""
+
+    def __init__(self, *, desc: str, total: int | None, **options: Any) -> None:
+        if (total or 0) < _WORTH_A_BAR_BYTES:
+            options["disable"] = True
+        options |= {"file": sys.stdout, "ncols": 80, "nrows": 24}  # a terminal may report no size
+        super().__init__(desc=desc.rpartition("/")[2], total=total, **options)  # type: ignore[no-untyped-call]
 
 
 def main(models: Path, name: str, fallback: str | None = None) -> None:
@@ -71,19 +81,16 @@ def _copy(model: HubModel, draft: Path) -> None:
         for entry in hub.list_repo_tree(model.repository, revision=commit)
         if isinstance(entry, RepoFile) and _is_needed(entry.path, model)
     ]
-    if not any(file.path.endswith(_WEIGHTS) for file in files):
+    if not any(file.path.endswith((".safetensors", ".gguf")) for file in files):
         cause = f"{model.repository} has no {model.file or 'safetensors weights'}"
         raise Unavailable(cause, "name one of its files as OWNER/NAME/FILE.gguf")
     size = sum(file.size for file in files)
     _check_room(model, size, draft.parent)
     print(f"Downloading {model.repository} ({decimal(size)}). This happens once.", flush=True)
     for file in files:
-        with ExitStack() as display:
-            if file.path.endswith(_WEIGHTS) and sys.stdout.isatty():
-                display.enter_context(redirect_stderr(sys.stdout))
-            else:
-                display.enter_context(disable_progress_bars())
-            hub.hf_hub_download(model.repository, file.path, revision=commit, local_dir=draft)
+        hub.hf_hub_download(
+            model.repository, file.path, revision=commit, local_dir=draft, tqdm_class=_Bar
+        )
 
 
 def _is_needed(file: str, model: HubModel) -> bool:

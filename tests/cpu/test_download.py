@@ -1,3 +1,4 @@
+import os
 import signal
 import subprocess
 import sys
@@ -36,6 +37,16 @@ def test_the_default_is_downloaded_once(home, hub, capfd):
     fetch(home, None, may_fall_back=True)
     assert not hub.requests
     assert not capfd.readouterr().err
+
+
+def test_a_terminal_shows_a_progress_bar(home, hub, monkeypatch):
+    monkeypatch.setenv("HELIX_HOME", str(home.state))
+    hub.publish("acme/small", {**FILES, "model.safetensors": bytes(30_000_000)})
+    screen, terminal = os.openpty()
+    subprocess.run([sys.executable, "-c", FETCH], stderr=terminal, check=True)
+    os.close(terminal)
+    with os.fdopen(screen, encoding="utf-8") as shown:
+        assert any(line.startswith("model.safetensors: 100%|") for line in shown)
 
 
 def test_neither_code_nor_pickles_are_downloaded(home, hub):
