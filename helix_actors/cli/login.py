@@ -3,12 +3,13 @@
 import os
 import subprocess
 
-from helix_actors.config import load_config, nearest
+from helix_actors.config import AccountConfig, load_config, nearest
 from helix_actors.control import client
 from helix_actors.credentials import Credentials
 from helix_actors.errors import HelixError
 from helix_actors.home import Home
 from helix_actors.terminal.jail import Jail
+from helix_actors.terminal.profile import remove
 from helix_actors.terminal.program import find_program
 
 
@@ -16,19 +17,36 @@ def log_in(home: Home, name: str) -> None:
     accounts = load_config(home).accounts
     if name not in accounts:
         raise HelixError(f"there is no account `{name}`; {nearest(name, accounts)}")
-    settings, credentials = accounts[name], Credentials(home)
+    run_login(home, name, accounts[name])
+    if home.is_claimed():
+        client.call(home, "account.changed", account=name)
+
+
+def needs_login(home: Home, name: str, settings: AccountConfig) -> bool:
+    if settings.api_key_file or not settings.vendor:
+        return False
+    return not Credentials(home).of_account(name, settings)
+
+
+def run_login(home: Home, name: str, settings: AccountConfig) -> None:
+    if not (vendor := settings.vendor):
+        cure = "" if settings.is_cpu else "; if its server wants a key, set `api_key_file`"
+        raise HelixError(f"the account `{name}` is local, and needs no login{cure}")
     if settings.api_key_file:
         raise HelixError(
             f"the account `{name}` uses the key in {settings.api_key_file}; "
             "replace that key, or remove `api_key_file` to log in"
         )
     os.umask(0o077)
-    vendor, account = settings.vendor, credentials.account(name, settings)
+    program = find_program(vendor, settings.command)
+    account, is_new = Credentials(home).account(name, settings), not home.account(name).exists()
     jail = Jail.probe([home.settings, home.state])
-    command = jail.login(find_program(vendor, settings.command), account, vendor.login(account))
-    status = subprocess.call(command.argv, env=command.env, cwd=command.cwd)
-    if status or not credentials.of_account(name, settings):
+    command = jail.login(program, account, vendor.login(account))
+    try:
+        status = subprocess.call(command.argv, env=command.env, cwd=command.cwd)
+    finally:
+        if is_new and needs_login(home, name, settings):
+            remove(home.account(name))
+    if status or needs_login(home, name, settings):
         raise HelixError(f"{vendor.title}'s login did not finish; run this command again")
     print(f"The account `{name}` is logged in.")
-    if home.is_claimed():
-        client.call(home, "account.changed", account=name)

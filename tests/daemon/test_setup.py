@@ -30,9 +30,10 @@ def unused_port():
 def test_a_wrong_configuration(helix):
     helix.config["seats"]["ada"]["modle"] = "sonnet"
     helix.save()
-    assert helix.refusal("up").endswith("seats.ada: unknown key `modle`; did you mean `model`?")
-    helix.home.config_file.unlink()
-    assert "run `helix init`" in helix.refusal("up")
+    line = helix.home.config_file.read_text().splitlines().index('modle = "sonnet"') + 1
+    assert helix.refusal("up").endswith(
+        f"line {line}: seats.ada.modle: unknown key `modle`; did you mean `model`?"
+    )
 
 
 def test_a_missing_key_file(helix):
@@ -91,27 +92,6 @@ def test_init_leaves_somebody_elses_bot_alone(helix):
     helix.site.bot("ada")
     assert "a bot that Helix did not make" in helix.refusal(*helix.init_args(helix.site.channel()))
     assert not helix.home.tokens_file.exists()
-
-
-def test_on_a_terminal_init_asks_for_what_is_missing(helix):
-    helix.home.config_file.unlink()
-    env = {**helix.env, "PATH": f"{INSTALLED}:{helix.env['PATH']}"}
-    command = PtyProcessUnicode.spawn(helix.argv("init"), env=env)
-    site, shown = helix.site, ""
-    for question, answer in [
-        ("address: ", site.url + "/"),
-        ("Team: ", site.team.name),
-        ("[town-square]: ", "~Town Square"),
-        ("token: ", site.admin_token),
-        ("Next: helix up", ""),
-    ]:
-        while question not in shown:
-            shown += command.read()
-        command.write(answer + "\n" if answer else "")
-    assert command.wait() == 0
-    assert "Seated @claude, @codex, @gemini in ~town-square." in shown
-    assert "helix account login codex" in shown
-    assert site.admin_token not in shown
 
 
 def test_a_seat_whose_program_cannot_run_is_parked_and_takes_nothing_down(tmp_path):

@@ -1,4 +1,4 @@
-"""What `helix init` does with an administrator's token. Every step is safe to repeat."""
+"""What Helix's commands do with an administrator's token. Every step is safe to repeat."""
 
 from typing import Any
 from urllib.parse import quote
@@ -6,7 +6,7 @@ from urllib.parse import quote
 from helix_actors.chat.interface import TokenRejected
 from helix_actors.chat.mattermost import wire
 from helix_actors.chat.mattermost.rest import Refused, Rest
-from helix_actors.credentials import Bot
+from helix_actors.credentials import Bot, Credentials
 from helix_actors.errors import HelixError
 
 _DESCRIPTION = "A Helix seat"
@@ -20,12 +20,14 @@ class Admin:
     async def aclose(self) -> None:
         await self._rest.aclose()
 
-    async def check(self) -> None:
+    async def check(self) -> str:
+        """The administrator's username."""
         me = wire.User.model_validate(await self._call("GET", "/users/me"))
         if me.is_bot or "system_admin" not in me.roles.split():
             raise HelixError(
                 f"the token is {me.username}'s, who cannot create bots; use a system admin's"
             )
+        return me.username
 
     async def team_id(self, name: str) -> str:
         team = await self._find(f"/teams/name/{_slug(name)}")
@@ -41,13 +43,22 @@ class Admin:
             )
         return wire.Channel.model_validate(channel)
 
-    async def bot(self, seat: str, saved: Bot | None) -> Bot:
+    async def team_of(self, channel_id: str) -> str | None:
+        """None if the channel has been archived or deleted."""
+        channel = await self._find(f"/channels/{channel_id}")
+        return str(channel["team_id"]) if channel and not channel["delete_at"] else None
+
+    async def bot(self, seat: str, credentials: Credentials) -> Bot:
         """The seat's bot, with its saved token if that still works."""
+        bots = credentials.bots()
+        saved = bots.get(seat)
         user_id = await self._bot_user(seat, saved)
         if saved and saved.user_id == user_id and await self._works(saved.token):
             return saved
         made = await self._call("POST", f"/users/{user_id}/tokens", {"description": _DESCRIPTION})
-        return Bot(user_id=user_id, token=made["token"])
+        bots[seat] = Bot(user_id=user_id, token=made["token"])
+        credentials.save_bots(bots)  # a token is shown only once
+        return bots[seat]
 
     async def add(self, bot: Bot, team_id: str, channel_id: str) -> None:
         member = {"user_id": bot.user_id}
