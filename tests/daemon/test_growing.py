@@ -159,6 +159,17 @@ def test_a_running_helix_grows_to_a_team_with_no_restart(helix):
     assert alice.posts(channel)[-1]["user_id"] == helix.site.user_id("helix")
 
 
+def test_a_home_that_has_run_on_the_defaults_does_not_lose_its_helix_unasked(helix):
+    install(helix, "claude")
+    start_in_the_built_in_room(helix)
+    helix.stop()
+    helix.home.config_file.unlink()
+    args = init_args(helix)
+    assert "choose with --brain: cpu, claude, none" in helix.refusal(*args)
+    assert "helix room move general" in helix.cli(*args, "--brain", "none")
+    assert accounts_by_seat(helix) == {"claude": "claude"}
+
+
 def test_an_operators_switch_neither_slips_the_cpu_past_init_nor_outranks_its_answer(helix):
     install(helix, "claude")
     helix.config.pop("mattermost")
