@@ -5,7 +5,7 @@ import { go } from "../session/route";
 import { IconButton } from "../ui/IconButton";
 import { Problem } from "../ui/Problem";
 import { ChannelIcon } from "./ChannelIcon";
-import { isIn, isUnread, titleOf } from "./channels";
+import { isIn, isNote, isUnread, titleOf } from "./channels";
 import { Composer } from "./Composer";
 import { useRoom } from "./directory";
 import { Introduction } from "./Introduction";
@@ -47,7 +47,7 @@ export function ChannelView({ channel, thread, menu }: Props) {
           </button>
         </header>
         <PostList feed={feed} place={place} readOnly={channel.archived} unread={onEntering}>
-          <Introduction channel={channel} empty={!feed.posts.length} />
+          <Introduction channel={channel} empty={feed.posts.every(isNote)} />
         </PostList>
         <Composer channel={channel} place={place} />
       </section>

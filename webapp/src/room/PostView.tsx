@@ -1,4 +1,4 @@
-import { MessageSquare, Pencil, Route, SmilePlus, Trash2 } from "lucide-react";
+import { Info, MessageSquare, Pencil, Route, SmilePlus, Trash2 } from "lucide-react";
 import { memo, useRef, useState } from "react";
 
 import { Markdown } from "../markdown/Markdown";
@@ -11,6 +11,7 @@ import { Problem } from "../ui/Problem";
 import { useTask } from "../ui/useTask";
 import { counted } from "../ui/words";
 import { Attachment } from "./Attachment";
+import { isNote } from "./channels";
 import { chat } from "./chat";
 import { clockOf, dayOf } from "./format";
 import { PostEditor } from "./PostEditor";
@@ -53,17 +54,19 @@ export const PostView = memo(function PostView(props: Props) {
       aria-label={`${post.author.name}, ${clockOf(post.created_at)}`}
       tabIndex={isLast ? 0 : -1}
       data-continues={continues}
+      data-note={isNote(post)}
       onKeyDown={(event) => {
         if (event.key !== "Escape" || !mode) return;
         event.preventDefault();
         done();
       }}
     >
-      {!continues && (
+      {isNote(post) && <Info />}
+      {!continues && !isNote(post) && (
         <header>
           <Avatar {...post.author} />
           <strong className="ellipsis">{post.author.name}</strong>
-          {post.author.kind !== "person" && <span className="hx-tag">{post.author.kind}</span>}
+          {post.author.kind === "seat" && <span className="hx-tag">seat</span>}
           <time title={dayOf(post.created_at)}>{clockOf(post.created_at)}</time>
         </header>
       )}

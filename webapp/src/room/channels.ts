@@ -1,4 +1,4 @@
-import type { Channel, Directory, User } from "./types";
+import type { Channel, Directory, Post, User } from "./types";
 
 export function othersIn(channel: Channel, { me }: Directory): string[] {
   const others = channel.members.filter((name) => name !== me.name);
@@ -19,6 +19,11 @@ export function isIn(channel: Channel, user: User): boolean {
 
 export function isUnread(channel: Channel): boolean {
   return !channel.archived && channel.last_post_at > channel.read_at;
+}
+
+/** The server's own word, such as that somebody has joined. */
+export function isNote(post: Post): boolean {
+  return post.author.kind === "system";
 }
 
 /** The seat that answers a top-level message that mentions nobody. */
