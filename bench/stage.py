@@ -34,7 +34,7 @@ def leave_the_network():
 
 
 @contextmanager
-def stage(site=None):
+def stage(site=None, seats=None):
     with ExitStack() as stack:
         if not (server := site or real_server()):
             started = json.loads(stack.enter_context(helper_process("tests.support.mattermost")))
@@ -42,7 +42,7 @@ def stage(site=None):
         site = site or stack.enter_context(Site(*server))
         directory = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         stack.enter_context(redirect_stdout(StringIO()))  # the daemon's log
-        team = stack.enter_context(open_team(directory, site=site, up=False))
+        team = stack.enter_context(open_team(directory, seats, site=site, up=False))
         team.helix.up(module="helix_actors")
         yield team
 
@@ -55,5 +55,7 @@ def round_trip(team, socket, channel, text):
     return (time.perf_counter() - began) * 1000
 
 
-def show(*cells):
-    print(f"{cells[0]:<16}" + "".join(f"{cell:>14}" for cell in cells[1:]), file=sys.__stdout__)
+def show(*cells, width=16):
+    print(
+        f"{cells[0]:<{width}}" + "".join(f"{cell:>14}" for cell in cells[1:]), file=sys.__stdout__
+    )

@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -97,12 +98,15 @@ def read_text(path: Path, what: str) -> str:
         return path.read_text(encoding="utf-8-sig")
     except OSError as error:
         raise HelixError(f"cannot read {what}, {path}: {error.strerror}; check the path") from None
-    except UnicodeError:
-        raise HelixError(f"{what}, {path}, is not UTF-8 text; save it as UTF-8") from None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise HelixError(f"{what}, {path}, line {line}, is not UTF-8; save it as UTF-8") from None
 
 
 def read_secret(path: Path, what: str) -> str:
     secret = read_text(path, what).strip()
     if len(secret.split()) != 1 or not (secret.isascii() and secret.isprintable()):
         raise HelixError(f"{what}, {path}, must hold the secret alone, on one line")
+    if re.match(r"""["']|[A-Z_]+=[^=]""", secret):
+        raise HelixError(f"{what}, {path}, must hold the secret alone, with no quotes or NAME=")
     return secret

@@ -43,7 +43,8 @@ def usable(
     """
     if not switched or switched not in providers or instead_of != configured[0]:
         return list(configured)
-    return [switched, *(name for name in configured if providers[name] == providers[switched])]
+    kin = [n for n in configured if switched in configured or providers[n] == providers[switched]]
+    return [switched, *kin]
 
 
 def choose(accounts: Sequence[str], current: str, resting: Mapping[str, Rest], now: float) -> str:

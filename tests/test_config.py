@@ -138,6 +138,11 @@ def test_another_encoding_is_named(load, encoding):
         load(CLEAN, encoding)
 
 
+def test_a_character_in_another_encoding_is_found(load):
+    with pytest.raises(HelixError, match="line 10, is not UTF-8"):
+        load(CLEAN.replace("brief", "bref, s'il vous pla\u00eet"), "cp1252")
+
+
 def test_a_missing_or_empty_file_seats_helix_on_the_cpu(home, load):
     default = load_config(home)
     assert default.mattermost is None
@@ -214,7 +219,7 @@ def test_a_key_file_holds_the_key_alone(load, tmp_path):
     (tmp_path / "work.key").write_bytes(b"\xef\xbb\xbf sk-made-up \r\n\r\n")
     assert credentials.account("work", settings).api_key == "sk-made-up"
     assert credentials.redact("it is sk-made-up.") == "it is [redacted]."
-    for wrong in ("", "export KEY=sk-made-up", "one\ntwo"):
+    for wrong in ("", "export KEY=sk-made-up", "one\ntwo", '"sk-made-up"', "KEY=sk-made-up"):
         (tmp_path / "work.key").write_text(wrong)
         with pytest.raises(HelixError, match="the secret alone"):
             credentials.account("work", settings)

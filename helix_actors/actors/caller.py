@@ -16,11 +16,11 @@ from helix_actors.services import Services
 from helix_actors.store.conversations import Conversation, Turn, Unseen
 from protocols import notices
 from protocols.local import layout
-from protocols.local.provider import outcome_record, prompt_record
+from protocols.local.provider import COMPACTED, outcome_record, prompt_record
 from protocols.local.window import DEFAULT_TOKENS, Line, Window
 from protocols.local.wire import choose_model
 from protocols.prompt import Prompt
-from protocols.transcript import Answer, Cause, Progress, Record, Said, Trouble
+from protocols.transcript import Answer, Cause, Progress, Record, Trouble
 from protocols.vendors import LOCAL, PROVIDERS
 from supervisors import Ref
 
@@ -74,6 +74,14 @@ class Caller(Engine):
         assert self._window
         return layout.compose(brief_for(self._services, turn, unseen), self._window)
 
+    def has_room_for(self, prompt: str) -> bool:
+        assert self._window
+        return self._window.has_room_for(prompt)
+
+    def compact(self) -> None:
+        assert self._window
+        self._window = self._window.after(self._diary.add(COMPACTED))
+
     async def expect(self, prompt: str) -> int:
         self.progress, self.delivered_at = Progress(prompt), None
         return self._diary.offset
@@ -85,9 +93,7 @@ class Caller(Engine):
             nursery.start_soon(self._mind_the_wait, on_delivery, self.delivered_at)
             outcome = await self._ask()
             nursery.cancel_scope.cancel()
-        assert self._window
-        full = isinstance(outcome, Answer) and self._window.after([Said(outcome.text, "")]).is_full
-        self._record(outcome_record(outcome, compacted=full))
+        self._record(outcome_record(outcome))
 
     async def _await_model(self) -> Path | Trouble:
         async with trio.open_nursery() as nursery:

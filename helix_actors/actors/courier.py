@@ -16,7 +16,7 @@ from helix_actors.actors.launcher import folder_of
 from helix_actors.actors.legacy import Legacy
 from helix_actors.actors.messages import Flush
 from helix_actors.services import Services
-from helix_actors.store import attempts
+from helix_actors.store import attempts, conversations
 from helix_actors.store.attempts import Attempt
 from helix_actors.store.conversations import Turn, Unseen
 from helix_actors.store.outbox import Lane
@@ -61,6 +61,10 @@ class Courier:
         services, provider = self._services, engine.provider
         written = await engine.write_prompt(turn, unseen)
         prompt = provider.spell(services.credentials.redact(written.text))
+        if not engine.has_room_for(prompt):
+            await services.db.run(conversations.forget_seen, turn.conversation.id)
+            engine.compact()
+            return None
         attempt = Attempt(
             account=self._account,
             prompt=prompt,

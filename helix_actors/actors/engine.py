@@ -31,6 +31,14 @@ class Engine(ABC):
         """Whether closing it between turns would cut something short."""
         return False
 
+    def has_room_for(self, prompt: str) -> bool:
+        """A vendor's program makes room by itself."""
+        return True
+
+    def compact(self) -> None:
+        """Make room, by forgetting what the room's latest posts will bring again."""
+        raise NotImplementedError
+
     @abstractmethod
     async def open(self, stack: AsyncExitStack) -> None:
         """The stack is closed when the conversation ends."""

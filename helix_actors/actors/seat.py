@@ -183,7 +183,10 @@ class Seat(Supervisor):
 
     def _obey(self, orders: Orders) -> None:
         config = self._services.config
-        providers = {name: account.provider for name, account in config.accounts.items()}
+        # Two local servers have no more in common than two vendors have.
+        providers = {
+            n: a.provider if a.vendor else f"local/{n}" for n, a in config.accounts.items()
+        }
         configured, self._orders = config.seats[self._name].account, orders
         self._accounts = accounts.usable(configured, providers, orders.account, orders.instead_of)
         self._account = self._accounts[0]

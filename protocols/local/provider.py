@@ -25,6 +25,8 @@ _CONTROL_TOKEN = re.compile(
     r"|\[(?=/?(?:INST|SYSTEM_PROMPT|TOOL_CALLS|TOOL_RESULTS|AVAILABLE_TOOLS)\])"
 )
 
+COMPACTED: Record = {"compacted": True}
+
 
 class Local(Provider):
     name = "local"
@@ -38,9 +40,9 @@ class Local(Provider):
             case {"prompt": str(text), "conversation": str(provider_id)}:
                 yield from (Identified(provider_id), Prompted(text))
             case {"answer": str(text)}:
-                if record.get("compacted"):
-                    yield Compacted()
                 yield from (Said(text, "answer"), Ended())
+            case {"compacted": True}:
+                yield Compacted()
             case {"trouble": str(cause), "detail": str(detail)} if cause in list(Cause):
                 yield Trouble(Cause(cause), detail, record.get("resets_at"))
 
@@ -52,9 +54,9 @@ def prompt_record(provider_id: str, prompt: str) -> Record:
     return {"conversation": provider_id, "prompt": prompt}
 
 
-def outcome_record(outcome: Answer | Trouble, *, compacted: bool) -> Record:
+def outcome_record(outcome: Answer | Trouble) -> Record:
     if isinstance(outcome, Answer):
-        return {"answer": outcome.text, "compacted": compacted}
+        return {"answer": outcome.text}
     return {"trouble": outcome.cause, "detail": outcome.detail, "resets_at": outcome.resets_at}
 
 

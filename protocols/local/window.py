@@ -9,13 +9,13 @@ from collections.abc import Iterable, Iterator
 
 from attrs import frozen
 
-from protocols.transcript import Compacted, Ended, Entry, Prompted, Said, Trouble
+from protocols.transcript import Compacted, Entry, Prompted, Said, Trouble
 
 DEFAULT_TOKENS = 4096
 """Ollama's own default. It does not say what it has, and cuts a longer prompt in silence."""
 
 # Shares of the window.
-_REQUEST, _FULL, _BACKGROUND = 3 / 4, 11 / 16, 3 / 8
+_REQUEST, _BACKGROUND = 3 / 4, 3 / 8
 _FRAMING_TOKENS = 8
 _PIECE = re.compile(rb" ?[A-Z]?[a-z]{1,5}| {1,8}|[\xc0-\xff][\x80-\xbf]{1,2}|.", re.DOTALL)
 
@@ -43,15 +43,15 @@ class Window:
     size: int
     system: Line
     lines: tuple[Line, ...] = ()
-    _compacting: bool = False
 
-    @property
-    def is_full(self) -> bool:
-        return self._used > self.size * _FULL
+    def has_room_for(self, prompt: str) -> bool:
+        """Whether the conversation can go on with it, or has nothing to give up anyway."""
+        used = sum(line.size for line in (self.system, *self.lines, Line.of("user", prompt)))
+        return used <= self.size * _REQUEST or not self.lines
 
     def after(self, entries: Iterable[Entry]) -> "Window":
         """A prompt that ended in trouble is dropped. One that was interrupted stays."""
-        lines, compacting = list(self.lines), self._compacting
+        lines = list(self.lines)
         for entry in entries:
             match entry:
                 case Prompted(text):
@@ -61,10 +61,8 @@ class Window:
                 case Trouble():
                     del lines[-1:]
                 case Compacted():
-                    compacting = True
-                case Ended() if compacting:
-                    lines, compacting = [], False
-        return Window(self.size, self.system, tuple(lines), compacting)
+                    lines.clear()
+        return Window(self.size, self.system, tuple(lines))
 
     def room_for_background(self, message: str) -> int:
         """Earlier lines do not count: they give way to what is new."""
@@ -86,10 +84,6 @@ class Window:
         yield self._messages([prompt])
         if bare_prompt != prompt.text:
             yield self._messages([Line.of("user", bare_prompt)])
-
-    @property
-    def _used(self) -> int:
-        return self.system.size + sum(line.size for line in self.lines)
 
     def _messages(self, lines: Iterable[Line]) -> list[Message]:
         """Some chat templates insist that the two roles alternate."""

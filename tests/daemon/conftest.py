@@ -9,6 +9,21 @@ def vendor(request):
     return request.param
 
 
+@pytest.fixture(scope="module", params=["mattermost", "built-in"])
+def chat(request):
+    return request.param
+
+
+@pytest.fixture(
+    scope="module",
+    params=[*((v, "mattermost") for v in (*VENDORS, "local")), ("local", "built-in")],
+    ids="-".join,
+)
+def pairing(request):
+    """Each provider, and each chat server, at least once."""
+    return request.param
+
+
 @pytest.fixture
 def fragile_site(standin):
     """A team on a stand-in of the test's own, which it may break."""

@@ -1,9 +1,13 @@
 """kill -9 of the daemon at each step from a post's arrival to its reply's commit."""
 
+from contextlib import suppress
+
+import httpx
 import pytest
 
 from tests.support.helix import eventually, living
-from tests.support.talk import open_team
+from tests.support.model.script import Hold, Say
+from tests.support.talk import new_tag, open_team
 
 # The step, and how often the model is then asked. Only a prompt that it has is asked again.
 STEPS = [
@@ -23,26 +27,40 @@ STEPS = [
     ("store.outbox", "record_posted", "before", {1}),
     ("store.outbox", "record_posted", "after", {1}),
 ]
+# The same steps, for a local seat and on the built-in chat.
+INSTEAD = {
+    ("local", "Terminal.submit"): ("local.endpoint", "Endpoint.complete"),
+    ("built-in", "Mattermost.send"): ("chat.builtin.client", "BuiltIn.send"),
+}
 
 
 @pytest.fixture(scope="module")
-def team(tmp_path_factory, vendor):
-    with open_team(tmp_path_factory.mktemp("points"), {"ada": {"account": vendor}}) as team:
+def team(tmp_path_factory, pairing):
+    provider, chat = pairing
+    seats = {"ada": {"account": provider}}
+    with open_team(tmp_path_factory.mktemp("points"), seats, chat=chat) as team:
         team.answer(team.ask("@ada"))
         yield team
 
 
 @pytest.mark.parametrize(("module", "name", "when", "asked"), STEPS, ids=lambda v: str(v)[-24:])
-def test_exactly_one_reply(team, module, name, when, asked):
+def test_exactly_one_reply(team, pairing, module, name, when, asked):
     helix = team.helix
+    for part in pairing:
+        module, name = INSTEAD.get((part, name), (module, name))
     helix.settled()
     family = helix.descendants()
     helix.call("test.die_at", module=f"helix_actors.{module}", name=name, when=when, skip=0)
-    question = team.held("@ada")[0] if name == "prove" else team.ask("@ada")
+    tag = new_tag()
+    plan = [Hold(Say(f"answer to {tag}"))] if name == "prove" else []
+    with suppress(httpx.TransportError):  # the built-in chat can die before it has responded
+        team.ask("@ada", *plan, tag=tag)
     assert helix.process.wait(60) == -9
     eventually(lambda: not living(family))
 
     helix.up()
+    (post,) = (p for p in team.alice.posts(team.channel) if p["message"] == f"@ada {tag}")
+    question = {**post, "tag": tag, "channel": team.channel, "by": team.alice}
     team.answered_once_in_order([question])
     assert len(team.requests(question)) in asked
     assert "outbox.duplicate" not in helix.log

@@ -9,11 +9,13 @@ from tests.support.helix import eventually
 from tests.support.model.script import Fail, Run
 from tests.support.talk import open_team
 
+only_mattermost = pytest.mark.parametrize("chat", ["mattermost"], indirect=True)
+
 
 @pytest.fixture(scope="module")
-def team(tmp_path_factory):
+def team(tmp_path_factory, chat):
     seats = {name: {"account": "codex", "tools": "auto"} for name in ("ada", "bo", "cy", "di")}
-    with open_team(tmp_path_factory.mktemp("leaving"), seats) as team:
+    with open_team(tmp_path_factory.mktemp("leaving"), seats, chat=chat) as team:
         yield team
 
 
@@ -52,6 +54,7 @@ def test_a_seat_that_has_left_a_room_sees_no_more_of_it(team):
     assert not [r for r in team.model.requests if secret["tag"] in str(r.prompts)]
 
 
+@only_mattermost
 def test_leaving_the_team_is_leaving_its_rooms(team):
     room = team.room("bo", "cy", private=True)
     team.answer(team.ask("@cy", channel=room))
@@ -61,6 +64,7 @@ def test_leaving_the_team_is_leaving_its_rooms(team):
     assert team.asked(question) == []
 
 
+@only_mattermost
 def test_a_seat_that_is_taken_out_and_put_back_while_helix_is_down_misses_nothing(team):
     room = team.room("ada")
     team.answer(team.ask("@ada", channel=room))
@@ -88,6 +92,7 @@ def test_a_control_word_that_is_edited_into_a_question_is_answered(team):
     assert team.answer(question)["message"] == "answer to tag01234567"
 
 
+@only_mattermost
 def test_a_seat_cannot_lock_itself_out(team):
     locking = (
         "mkdir $TMPDIR/d && touch $TMPDIR/d/f && chmod 0 $TMPDIR/d ~/.codex . && echo $((6*7))"

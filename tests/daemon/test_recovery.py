@@ -136,8 +136,6 @@ def test_a_switch_keeps_the_conversation_and_outlasts_a_restart(team, opening):
     assert key_in_use() == SPARE_KEY
     team.helix.call("seat.restart", seat="ada")
     assert key_in_use() == SPARE_KEY
-    other = "claude" if team.vendor != "claude" else "codex"
-    assert "name such an account" in team.helix.refusal("seat", "switch", "ada", other)
     team.helix.call("seat.switch", seat="ada", account=team.vendor)
     assert key_in_use() == MADE_UP_KEY
 

@@ -1,4 +1,4 @@
-"""Who answers, and where, with each vendor's program in every seat."""
+"""Who answers, and where, with each provider in every seat, and on each chat server."""
 
 import pytest
 
@@ -9,9 +9,10 @@ SEATS = ["helix", "claude", "ada", "bo", "cy", "di", "ed", "flo"]
 
 
 @pytest.fixture(scope="module")
-def team(tmp_path_factory, vendor):
-    seats = {name: {"account": vendor} for name in SEATS}
-    with open_team(tmp_path_factory.mktemp("routing"), seats) as team:
+def team(tmp_path_factory, pairing):
+    provider, chat = pairing
+    seats = {name: {"account": provider} for name in SEATS}
+    with open_team(tmp_path_factory.mktemp("routing"), seats, chat=chat) as team:
         team.bob = team.site.person("bob")
         team.site.add(team.channel, team.bob)
         yield team
@@ -63,7 +64,15 @@ def test_a_direct_message_needs_no_mention_and_stays_direct(team):
     assert "`@ada`" in team.notice(question, "absent")
 
 
-def test_no_bot_webhook_or_seat_sets_a_seat_off(team):
+def test_no_seat_sets_a_seat_off(team):
+    answer = team.answer(team.ask("@claude", Say("@ada @helix over to you")))
+    team.helix.settled()
+    of_post = "select from turns join posts on posts.id = post_id where chat_id = $1"
+    assert team.helix.sql(of_post, answer["id"]) == []
+
+
+@pytest.mark.parametrize("pairing", [("local", "mattermost")], indirect=True, ids="-".join)
+def test_no_bot_or_webhook_sets_a_seat_off(team):
     bot = team.site.bot()
     team.site.add(team.channel, bot)
     team.site.webhook(team.channel)("@claude from a webhook")

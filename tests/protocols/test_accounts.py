@@ -1,6 +1,6 @@
 import pytest
 
-from protocols.accounts import Rest, choose, preferred, rest
+from protocols.accounts import Rest, choose, rest, usable
 from protocols.transcript import Cause, Trouble
 
 LIMIT = Trouble(Cause.LIMIT, "limit")
@@ -33,11 +33,17 @@ def test_the_same_trouble_in_another_conversation_does_not_lengthen_a_rest():
 
 @pytest.mark.parametrize(
     ("switched", "instead_of", "expected"),
-    [(None, None, "a"), ("b", "a", "b"), ("b", "old", "a"), ("gone", "a", "a"), ("c", "a", "a")],
+    [
+        (None, None, ["a"]),
+        ("b", "a", ["b", "a"]),
+        ("b", "old", ["a"]),
+        ("gone", "a", ["a"]),
+        ("c", "a", ["c"]),
+    ],
 )
 def test_a_switch_holds_until_the_configuration_changes(switched, instead_of, expected):
     providers = {"a": "claude", "b": "claude", "c": "codex"}
-    assert preferred(["a"], providers, switched, instead_of) == expected
+    assert usable(["a"], providers, switched, instead_of) == expected
 
 
 @pytest.mark.parametrize(
