@@ -30,6 +30,10 @@ _TO_CONNECT = {
     "SSL_CERT_DIR",
     "SSL_CERT_FILE",
 }
+_TO_SERVE = {
+    "HF_HUB_OFFLINE": "1",
+    "CANDLE_BARRIER_POOL_SPIN_LIMIT": "100",  # on a busy machine, spinning threads starve the rest
+}
 
 
 def fetch(home: Home, model: str | None, *, may_fall_back: bool) -> None:
@@ -61,7 +65,7 @@ async def run_server(weights: Weights, at: Path) -> AsyncIterator[tuple[processe
         with listener:  # only the server holds it, so nobody can wait on a dead one
             server = processes.start(
                 _program("server", weights.name, weights.path, str(listener.fileno())),
-                _environment(_TO_RUN) | {"HF_HUB_OFFLINE": "1"},
+                _environment(_TO_RUN) | _TO_SERVE,
                 keeping=[listener.fileno()],
             )
         async with processes.reaped(server):

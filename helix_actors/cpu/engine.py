@@ -10,11 +10,12 @@ from mistralrs import ChatCompletionChunkResponse, ChatCompletionRequest, Runner
 
 Messages = list[dict[str, str]]
 
-_CONTEXT_TOKENS = 2048  # models take more, but two cores read only some 150 tokens a second
+_CONTEXT_TOKENS = 2048  # models take more, but two cores read only some 120 tokens a second
 _ANSWER_TOKENS = 512
 # mistralrs cannot count a prompt in its chat template, so these allow for what templates add.
 _TOKENS_AROUND_A_MESSAGE = 6
 _TOKENS_AROUND_A_PROMPT = 32
+_WORTH_QUANTISING_BYTES = 10**9  # that speeds a large model up, and slows a tiny one's reading
 _ZERO_WIDTH_SPACE = "\u200b"
 
 
@@ -95,9 +96,10 @@ class Engine:
 
 def _load(weights: Path) -> Runner:
     which: Any  # mistralrs's stubs do not make its variants a `Which`
-    if weights.is_dir():  # at eight bits it writes twice as fast or more, in less memory
-        which, quantisation = Which.Plain(str(weights)), "Q8_0"
+    if weights.is_dir():
+        which = Which.Plain(str(weights))
     else:
         which = Which.GGUF(quantized_model_id=str(weights.parent), quantized_filename=weights.name)
-        quantisation = None
+    size = sum(file.stat().st_size for file in weights.glob("*.safetensors"))
+    quantisation = "Q8_0" if size > _WORTH_QUANTISING_BYTES else None
     return Runner(which, in_situ_quant=quantisation, prefix_cache_n=2, token_source="none")

@@ -11,7 +11,7 @@ import pytest
 from helix_actors.cpu.weights import FALLBACK
 from tests.support.helix import Helix, eventually, living
 
-LONG_QUESTION = "The lighthouse keeper counted the ships. " * 80 + "Who counted the ships?"
+LONG_QUESTION = f"{subprocess.__doc__}\nNever mind that. What is the capital of France?"
 
 
 @pytest.fixture
