@@ -5,7 +5,6 @@ import pytest
 from helix_actors.cpu.weights import FALLBACK
 from helix_actors.home import Home
 from tests.cpu.hub import Hub
-from tests.cpu.tiny_qwen import write_tiny_qwen
 from tests.support.helix import PROJECT
 
 
@@ -38,4 +37,7 @@ def smol():
 
 @pytest.fixture(scope="session")
 def tiny_qwen(tmp_path_factory):
+    # Not at the top: numpy starts threads, and pytest cannot go offline once it has any.
+    from tests.cpu.tiny_qwen import write_tiny_qwen
+
     return write_tiny_qwen(tmp_path_factory.mktemp("qwen") / "tiny.gguf")
