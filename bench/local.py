@@ -82,7 +82,7 @@ def main():
         bot = team.site.bot()
         room = team.room(bot)
         with helper_process("bench.echo", team.site.url, bot.token), team.alice.events() as socket:
-            echoes = [round_trip(team, socket, room, "{}") for _ in range(300)]
+            echoes = [round_trip(team, socket, room, "@echo {}") for _ in range(300)]
         report("two posts alone, Mattermost, 60 B", echoes)
     sys.exit("a median is over what is allowed" if any(over) else 0)
 

@@ -68,7 +68,7 @@ class Prompt:
 
 
 def compose(brief: Brief) -> Prompt:
-    shown = choose(brief, lambda p: len(plain(_background(brief, p)).encode()) + 1, WINDOW_BYTES)
+    shown = choose(brief, lambda p, _: len(plain(_background(brief, p)).encode()) + 1, WINDOW_BYTES)
     lines = [
         _line(brief, "begin"),
         _line(brief, "you", f"You are {brief.seat}, in {place(brief.channel)}."),
@@ -87,15 +87,18 @@ def compose(brief: Brief) -> Prompt:
     return Prompt(plain("\n".join(lines)), shown)
 
 
-def choose(brief: Brief, size_of: Callable[[Post], int], room: int) -> list[Post]:
-    """The asked thread, then the rest, each from its newest post, as far as they fit."""
+def choose(brief: Brief, size_of: Callable[[Post, int], int], room: int) -> list[Post]:
+    """The asked thread, then the rest, each from its newest post, as far as they fit.
+
+    `size_of` is told the room that is left, so that it can give up on a post early.
+    """
     root = brief.message.root
     ranked = sorted(brief.unseen, key=lambda p: (p.root == root, p.id == root, p.created_at))
     shown: list[Post] = []
     for post in reversed(ranked):
         if len(shown) == WINDOW_POSTS:
             break
-        if (size := size_of(post)) <= room:  # one that is too long does not hide the rest
+        if (size := size_of(post, room)) <= room:  # one that is too long does not hide the rest
             shown.insert(0, post)
             room -= size
     return sorted(shown, key=lambda post: (post.root != root, post.created_at))

@@ -10,6 +10,7 @@ from protocols.prompt import Brief, Prompt, byname, choose, notes, place, quoted
 from protocols.text import plain
 
 _END_OF_BACKGROUND = "\n\n---\n\n"
+_LONGEST_TOKEN = 8
 _CUT = "\n[…]\n"
 
 
@@ -34,7 +35,11 @@ def compose(brief: Brief, window: Window) -> Prompt:
         heading = f"{byname(post)} wrote {whereabouts(post, message)}{files}:"
         return f"{heading}\n{_quote(_shortened(post.text, room // 2))}"
 
-    shown = choose(brief, lambda post: tokens(background(post)) + 2, room)
+    def size_of(post: Post, left: int) -> int:
+        least = min(len(post.text) // _LONGEST_TOKEN, room // 4)
+        return least if least > left else tokens(background(post)) + 2
+
+    shown = choose(brief, size_of, room)
     earlier = [background(post) for post in shown]
     if left_out := brief.left_out(shown):
         earlier.insert(0, f"({left_out} earlier posts are left out.)")
@@ -51,7 +56,8 @@ def _quote(text: str) -> str:
 
 def _shortened(text: str, room: int) -> str:
     """In a small window, one long post would otherwise not be seen at all."""
-    if len(text) <= room or (size := tokens(text)) <= room:
+    sample = text[: room * _LONGEST_TOKEN]  # counting all of it would cost more than the turn
+    if len(text) <= room or ((size := tokens(sample)) <= room and sample == text):
         return text
-    half = max(len(text) * room // size // 2, 1)
+    half = max(len(sample) * room // max(size, room) // 2, 1)
     return text[:half] + _CUT + text[-half:]

@@ -6,6 +6,7 @@ those points each request extends the last, so a server can reuse what it has al
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from attrs import frozen
 
@@ -22,6 +23,7 @@ _PIECE = re.compile(rb" ?[A-Z]?[a-z]{1,5}| {1,8}|[\xc0-\xff][\x80-\xbf]{1,2}|.",
 Message = dict[str, str]
 
 
+@lru_cache(maxsize=8)  # one prompt is measured at several steps
 def tokens(text: str) -> int:
     """A little more than common tokenisers count in prose and code, and no less for digits."""
     return _PIECE.subn(b"", text.encode(errors="replace"))[1]
