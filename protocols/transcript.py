@@ -7,11 +7,11 @@ rules for a live turn and for a transcript read after a crash.
 import json
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from enum import StrEnum
 from typing import Any
 
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
 Record = dict[str, Any]
 
@@ -56,6 +56,30 @@ class Said:
 class UsedTool:
     """The model called a tool, so what it said before was not yet its answer."""
 
+    what: str = ""
+    """One short line, such as `Bash: npm test`."""
+    key: str | None = None
+    """Set where a program records one call several times."""
+
+
+@frozen
+class Usage:
+    """Tokens. `input` leaves out those read from a cache, and `output` includes reasoning."""
+
+    input: int = 0
+    output: int = 0
+    cached: int = 0
+
+
+@frozen
+class Spent:
+    """The `Usage` of one request. A later entry with the same key replaces it."""
+
+    key: str
+    input: int
+    output: int
+    cached: int
+
 
 @frozen
 class Ended:
@@ -82,7 +106,7 @@ class Compacted:
     """The conversation so far was replaced by a summary."""
 
 
-Entry = Identified | Prompted | Said | UsedTool | Ended | Trouble | Compacting | Compacted
+Entry = Identified | Prompted | Said | UsedTool | Spent | Ended | Trouble | Compacting | Compacted
 
 
 @frozen
@@ -100,12 +124,23 @@ class Progress:
     compacting: bool = False
     compacted: bool = False
     outcome: Answer | Trouble | None = None
+    doing: str = ""
+    """The latest tool call."""
+    steps: int = 0
+    """How many tool calls there have been."""
+    usage: Usage = Usage()
+    _counted: Mapping[str, Spent | UsedTool] = field(factory=dict, repr=False, hash=False)
     _said: tuple[Said, ...] = ()
     _in_tool: bool = False
 
     def after(self, entries: Iterable[Entry]) -> "Progress":
-        progress = self
+        counted = dict(self._counted)  # copied once, and not for each entry
+        progress = evolve(self, counted=counted)
         for entry in entries:
+            if isinstance(entry, Spent | UsedTool) and progress._is_under_way():
+                progress = progress._counting(entry, counted.get(entry.key or ""))
+                if entry.key:
+                    counted[entry.key] = entry
             progress = progress._after(entry)
         return progress
 
@@ -114,6 +149,20 @@ class Progress:
         if self._said and self._said[-1].may_be_last and not self._in_tool:
             return self._after(Ended())
         return self
+
+    def _is_under_way(self) -> bool:
+        return (self.delivered or self.compacting) and self.outcome is None
+
+    def _counting(self, entry: Spent | UsedTool, earlier: Spent | UsedTool | None) -> "Progress":
+        if isinstance(entry, UsedTool):
+            return self if earlier else evolve(self, doing=entry.what, steps=self.steps + 1)
+        total, replaced = self.usage, earlier if isinstance(earlier, Spent) else Usage()
+        usage = Usage(
+            total.input + entry.input - replaced.input,
+            total.output + entry.output - replaced.output,
+            total.cached + entry.cached - replaced.cached,
+        )
+        return evolve(self, usage=usage)
 
     def _after(self, entry: Entry) -> "Progress":
         match entry:

@@ -9,8 +9,9 @@ from typing import ClassVar
 from attrs import field, frozen
 
 from protocols.provider import Provider
+from protocols.requests import Decision, Permission, Question
 from protocols.screen import Picture
-from protocols.transcript import Trouble
+from protocols.transcript import Record, Trouble
 
 
 class Tools(StrEnum):
@@ -30,6 +31,16 @@ class Account:
     api_key: str | None = field(default=None, repr=False)
 
 
+@frozen
+class Link:
+    """How a program reaches Helix: its tools at `{url}/mcp`, and its hooks at `{url}/hook`."""
+
+    url: str
+    token: str = field(repr=False)
+    patience: int
+    """The seconds for which a hook or a call may wait for its answer."""
+
+
 @frozen(kw_only=True)
 class Session:
     """One run of a program for one conversation. Paths are the same inside the jail as outside."""
@@ -46,6 +57,8 @@ class Session:
     instructions: str
     model: str | None
     tools: Tools
+    link: Link | None = None
+    """Without one, nobody can be asked, so `Tools.ASK` only reads."""
 
 
 @frozen(kw_only=True)
@@ -104,6 +117,10 @@ class Vendor(Provider):
     """What to tell this program about its terminal, ahead of the usual answers to its queries."""
     handshake: ClassVar[Handshake | None] = None
     """Set for a program that can lose keys, so that each step waits for the screen to show it."""
+    asks_natively: ClassVar[bool] = False
+    """Whether its own tool for asking the user comes through the hook, as a `Question`."""
+    reads_natively: ClassVar[bool] = True
+    """Whether it can read a text file without running a command."""
 
     @abstractmethod
     def launch(self, session: Session) -> Launch:
@@ -124,6 +141,14 @@ class Vendor(Provider):
     @abstractmethod
     def inspect(self, picture: Picture) -> InputBox | Trouble:
         """Read the screen. `Trouble` is a known dialog that ends the turn."""
+
+    def request_in(self, hook: Record) -> Permission | Question | None:
+        """What a hook's call asks of people. None leaves it to the program's own rules."""
+        return None
+
+    def respond(self, hook: Record, decision: Decision | None) -> Record:
+        """The answer to a hook's call. The decision is None where it held no request."""
+        return {}
 
     def has_loaded(self, picture: Picture) -> bool:
         """Whether start-up is over, for a `handshake` with a program that shows its box early."""

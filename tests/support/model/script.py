@@ -29,6 +29,17 @@ class Say:
     text: str
     tokens_used: int = 100
     """What the response reports as its input size. A large figure provokes compaction."""
+    output_tokens: int = 10
+    cached_tokens: int = 0
+    """Reported on top of `tokens_used`."""
+
+
+@dataclass
+class Drip:
+    """Start to stream an answer, and stall until the program hangs up or the server stops."""
+
+    text: str = "Half an ans"
+    reached: threading.Event = field(default_factory=threading.Event)
 
 
 @dataclass
@@ -44,6 +55,29 @@ class Read:
     """Read a file, with whichever tool the vendor has for that."""
 
     path: str
+
+
+@dataclass
+class Write:
+    """Write a new file with the vendor's own tool. Give the text a final line break."""
+
+    path: str
+    text: str
+
+
+@dataclass
+class Ask:
+    """Ask the user with the vendor's own tool or, if it has none, with Helix's `ask_people`."""
+
+    text: str
+
+
+@dataclass
+class Use:
+    """Call one of Helix's tools by its bare name."""
+
+    name: str
+    arguments: dict
 
 
 @dataclass

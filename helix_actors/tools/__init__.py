@@ -1,0 +1,1 @@
+"""Helix's own tools for seats, and the server through which programs reach them."""
