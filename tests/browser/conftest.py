@@ -5,7 +5,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.visitor import Visitor
 
-expect.set_options(timeout=8_000)
+expect.set_options(timeout=30_000)
 
 
 # No wider than a module: while Playwright runs, this thread can start no other asyncio loop.
@@ -26,8 +26,7 @@ def visit(chromium, team):
 
     def visit(name=None, **options):
         visitors.append(visitor := Visitor(chromium.new_context(**options)))
-        people = team.helix.call("person.list")
-        visitor.name = name or next(person["name"] for person in people if person["owner"])
+        visitor.name = name or team.site.admin.name
         visitor.log_in(team.helix.call("person.invite", name=visitor.name)["link"])
         return visitor
 

@@ -15,6 +15,7 @@ ACTIONS = {
     **{f"seat.{verb}": {"seat": "helix"} for verb in ("restart", "stop", "start")},
     **{f"turn.{verb}": {"turn": 1} for verb in ("retry", "stop")},
     **{f"person.{verb}": {"name": "bob"} for verb in ("invite", "remove")},
+    "room.move": {"room": "general", "target": "town-square"},
     "trace": {"post": "any"},
     "seat.switch": {"seat": "helix", "account": "claude"},
     "account.changed": {"account": "claude"},

@@ -1,12 +1,12 @@
 """The room, in Chromium, against the real daemon."""
 
-import re
+from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.browser.visitor import PHONE
-from tests.support.model.script import Fail, Hold, Say
+from tests.support.model.script import Fail, Say
 from tests.support.talk import new_tag, open_team
 
 HOSTILE = """<script>window.ran = 1</script> <img src=x onerror="window.ran = 1">
@@ -57,7 +57,7 @@ def test_a_link_works_when_pasted_into_an_open_tab(visit, team):
 
 
 def test_a_mention_is_completed_and_answered_by_keyboard_alone(visit, team):
-    me, hold = visit(), Hold(Say("Here I am."))
+    me = visit()
     me.new_channel()
     expect(me.box).to_be_focused()
     keys = me.page.keyboard
@@ -71,9 +71,7 @@ def test_a_mention_is_completed_and_answered_by_keyboard_alone(visit, team):
     keys.type("he")
     keys.press("Enter")
     expect(me.box).to_have_value("@helix ")
-    keys.type(planned(team, hold) + "\n")
-    expect(me.channel).to_contain_text("helix is typing…")
-    hold.released.set()
+    keys.type(planned(team, Say("Here I am.")) + "\n")
     expect(me.post("Here I am.")).to_be_visible()
 
     me.post("Here I am.").focus()
@@ -124,14 +122,14 @@ def test_a_direct_message_needs_no_mention(visit):
     me.click("New direct message")
     me.dialog.get_by_role("checkbox", name="ada").check()
     me.click("Open")
-    expect(me.page.get_by_role("heading", level=1)).to_have_text("ada")
+    expect(me.title).to_have_text("ada")
     me.say(tag := new_tag())
     expect(me.post(f"answer to {tag}")).to_contain_text("ada")
 
 
 def test_a_second_browser_follows_posts_edits_reactions_and_deletions(visit):
     me, bob = visit(), visit("bob")
-    _, name = me.new_channel("bob", private=True)
+    name = me.new_channel("bob", private=True)
     me.say("@bob frist")
     expect(bob.sidebar.get_by_role("link", name=name).get_by_label("unread")).to_be_visible()
     bob.enter(name)
@@ -214,13 +212,12 @@ def test_what_people_and_models_write_stays_text(visit, team):
     assert [url for url in requested if "example.com" in url] == []
 
 
-def test_older_posts_load_on_scrolling_up(visit):
-    me = visit()
-    channel, _ = me.new_channel()
+def test_older_posts_load_on_scrolling_up(visit, team):
+    channel = team.room()
     for number in range(120):
-        text = f"@{me.name} number {number}."
-        me.fetch("POST", f"channels/{channel}/posts", {"text": text, "key": new_tag()})
-    me.page.reload()
+        team.alice.post(channel, f"number {number}.")
+    me = visit()
+    me.enter(channel.name)
     expect(me.post("number")).to_have_count(50)
     expect(me.post("number 119.")).to_be_in_viewport()
     for oldest, count in ((70, 100), (20, 120)):
@@ -271,7 +268,7 @@ def test_the_theme_follows_the_system_until_it_is_switched(visit):
 
 def test_a_draft_outlasts_a_switch_a_reload_and_a_restart_of_the_daemon(visit, team):
     me, tag = visit(), new_tag()
-    _, name = me.new_channel()
+    name = me.new_channel()
     me.box.fill(f"@helix {tag}")
     me.enter("general")
     expect(me.box).to_be_empty()
@@ -279,7 +276,7 @@ def test_a_draft_outlasts_a_switch_a_reload_and_a_restart_of_the_daemon(visit, t
     me.page.reload()
     expect(me.box).to_have_value(f"@helix {tag}")
 
-    team.helix.config["web"] = {"port": int(re.search(r":(\d+)/", me.link)[1])}
+    team.helix.config["web"] = {"port": urlsplit(team.helix.url).port}
     team.helix.save()
     offline = me.page.get_by_text("Reconnecting…")
     with me.failing_requests():

@@ -33,6 +33,7 @@ class Visitor:
         self.sidebar = self.page.get_by_role("navigation", name="Channels")
         self.channel = self.region("Channel")
         self.thread = self.region("Thread")
+        self.title = self.page.get_by_role("heading", level=1).first
         self.dialog = self.page.get_by_role("dialog")
         self.box = self.channel.get_by_role("textbox", name=re.compile("^Message"))
 
@@ -63,7 +64,7 @@ class Visitor:
         self.click(action, post)
 
     def new_channel(self, *members, private=False):
-        """Make one with @helix in it, enter it, and return its id and name."""
+        """Make one with @helix in it, enter it, and return its name."""
         name = new_tag()
         self.click("New channel")
         self.dialog.get_by_label("Name").fill(name)
@@ -71,15 +72,18 @@ class Visitor:
         for member in members:
             self.dialog.get_by_role("checkbox", name=member).check()
         self.click("Create")
-        expect(self.page.get_by_role("heading", level=1)).to_have_text(name)
-        return self.page.url.rpartition("/")[2], name
+        expect(self.title).to_have_text(name)
+        return name
 
     def enter(self, name):
         self.sidebar.get_by_role("link", name=name).click()
+        expect(self.title).to_have_text(name)
 
     def operate(self, panel):
         self.enter("Operator")
-        self.click(panel, self.page.get_by_role("navigation", name="Operator"))
+        tabs = self.page.get_by_role("navigation", name="Operator")
+        self.click(panel, tabs)
+        expect(tabs.locator("[aria-current=page]")).to_have_text(panel)
 
     def fetch(self, method, path, body):
         """The status and the answer, for a request that a script in this page makes."""

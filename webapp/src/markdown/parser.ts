@@ -10,8 +10,12 @@ const parser = new MarkdownIt({ html: false, linkify: true });
 parser.validateLink = (url) => /^(https?:\/\/|mailto:)/i.test(url);
 parser.linkify.set({ fuzzyLink: false }); // or `setup.py` would be a link
 
+/** A table's short rows are padded, so one post can ask for enough cells to freeze the page. */
+const MOST_TOKENS = 30_000;
+
 export function parse(text: string): Branch[] {
-  return nest(parser.parse(text, {}));
+  const tokens = parser.parse(text, {});
+  return nest(tokens.length > MOST_TOKENS ? parser.parseInline(text, {}) : tokens);
 }
 
 /** markdown-it gives a flat list, in which tokens open and close their parents. */

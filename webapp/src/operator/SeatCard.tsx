@@ -4,7 +4,7 @@ import { useState } from "react";
 import { Avatar } from "../ui/Avatar";
 import { FormDialog } from "../ui/Dialog";
 import { IconButton } from "../ui/IconButton";
-import { Problem } from "../ui/Problem";
+import { Problem, Sentence } from "../ui/Problem";
 import { useTask } from "../ui/useTask";
 import type { Config, OperatorClient, Seat } from "./client";
 import { Facts, State } from "./parts";
@@ -59,6 +59,11 @@ export function SeatCard({ client, name, seat, accounts, onChanged, onWatch }: P
           Tools: seat.tools,
         }}
       />
+      {seat.note && (
+        <p className="hx-note">
+          <Sentence text={seat.note} />
+        </p>
+      )}
       <Problem text={task.problem} />
       <footer>
         <button
@@ -102,6 +107,10 @@ export function SeatCard({ client, name, seat, accounts, onChanged, onWatch }: P
               </label>
             ))}
           </fieldset>
+          <p className="hx-note">
+            Accounts are listed in <code>helix.toml</code>, and <code>helix seat add</code> makes
+            one.
+          </p>
         </FormDialog>
       )}
     </section>

@@ -31,7 +31,9 @@ interface Props {
 
 function Branch({ node, parents, seats }: Props) {
   const isSeat = parents.length === 2 && parents[1] === "seats";
-  const details = { ...node.details, mailbox: isSeat ? (seats[node.name]?.mailbox ?? null) : null };
+  // Rooms and conversations are named by ids, and their room says more.
+  const { room, ...others } = node.details;
+  const details = { ...others, mailbox: isSeat ? (seats[node.name]?.mailbox ?? null) : null };
   const path = [...parents, node.name];
   return (
     <li>
@@ -43,7 +45,7 @@ function Branch({ node, parents, seats }: Props) {
           aria-label={node.state}
           title={node.state}
         />
-        <strong>{node.name}</strong>
+        <strong title={node.name}>{room ?? node.name}</strong>
         {node.state !== "running" && <State state={node.state} />}
         {Object.entries(details)
           .filter(([name, value]) => value !== null && name !== "blocked_by")

@@ -55,6 +55,8 @@ export interface Seat {
   account: string | null;
   provider: string | null;
   model: string | null;
+  /** Such as that its model is still being downloaded. */
+  note: string | null;
   tools: string;
   mailbox: number | null;
   connected: boolean;

@@ -5,6 +5,7 @@ import { Fragment, type KeyboardEvent, type ReactNode, useEffect, useRef } from 
 
 import { Problem } from "../ui/Problem";
 import { counted } from "../ui/words";
+import { isNote } from "./channels";
 import { useRoom } from "./directory";
 import { dayOf, isSameDay } from "./format";
 import { useLive } from "./live";
@@ -42,8 +43,11 @@ export function PostList({ feed, place, readOnly, unread, children }: Props) {
   const firstUnread =
     unread &&
     posts.find(
-      ({ created_at, author }) =>
-        created_at > unread.read_at && created_at <= unread.last_post_at && author.name !== me.name,
+      (post) =>
+        post.created_at > unread.read_at &&
+        post.created_at <= unread.last_post_at &&
+        post.author.name !== me.name &&
+        !isNote(post),
     );
 
   function dividerAbove(post: Post, previous?: Post) {
@@ -126,7 +130,9 @@ function Divider({ text, fresh }: { text: string; fresh?: boolean }) {
 
 function continues(previous: Post | undefined, post: Post): boolean {
   return (
-    previous?.author.name === post.author.name && post.created_at - previous.created_at < RUN_MS
+    previous?.author.name === post.author.name &&
+    !previous.replies &&
+    post.created_at - previous.created_at < RUN_MS
   );
 }
 

@@ -1,4 +1,4 @@
-import { stored, useSignal } from "../session/signal";
+import { Stored, useSignal } from "../session/signal";
 import { useRoom } from "./directory";
 import type { Place, StoredFile } from "./types";
 
@@ -10,7 +10,7 @@ interface Draft {
 }
 
 const EMPTY: Draft = { text: "", files: [], key: "" };
-const drafts = stored<Record<string, Draft | undefined>>("drafts", {});
+const drafts = new Stored<Record<string, Draft | undefined>>("drafts", {});
 
 export function useDraft({ channel, thread }: Place) {
   const id = [useRoom().me.name, channel, thread].join("/");

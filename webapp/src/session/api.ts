@@ -1,11 +1,11 @@
-import { stored } from "./signal";
+import { Stored } from "./signal";
 
 type Method = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
 
 const LOGGED_OUT = 4401;
 
 /** Not a cookie, which a browser would also send to every other port of the host. */
-export const token = stored<string | null>("token", null);
+export const token = new Stored<string | null>("token", null);
 
 /** A path under api/, with each value escaped. */
 export function path(parts: TemplateStringsArray, ...values: (string | number)[]): string {

@@ -27,14 +27,23 @@ export function useSignal<T>(signal: Signal<T>): T {
 }
 
 /** A signal that outlasts a reload, and that all tabs share. */
-export function stored<T>(name: string, fallback: T): Signal<T> {
-  // Two Helixes behind one proxy share an origin, and so its storage.
-  const key = `helix:${location.pathname}:${name}`;
-  const read = () => (JSON.parse(localStorage.getItem(key) ?? "null") as T | null) ?? fallback;
-  const signal = new Signal(read());
-  signal.subscribe((value) => localStorage.setItem(key, JSON.stringify(value)));
-  addEventListener("storage", (event) => {
-    if (event.key === key) signal.set(read());
-  });
-  return signal;
+export class Stored<T> extends Signal<T> {
+  readonly #key: string;
+
+  constructor(name: string, fallback: T) {
+    // Two Helixes behind one proxy share an origin, and so its storage.
+    const key = `helix:${location.pathname}:${name}`;
+    const read = () => (JSON.parse(localStorage.getItem(key) ?? "null") as T | null) ?? fallback;
+    super(read());
+    this.#key = key;
+    addEventListener("storage", (event) => {
+      // Not written back, which could undo the other tab's next change.
+      if (event.key === key) super.set(read());
+    });
+  }
+
+  set(value: T) {
+    super.set(value);
+    localStorage.setItem(this.#key, JSON.stringify(value));
+  }
 }

@@ -1,6 +1,6 @@
-import { stored } from "./signal";
+import { Stored } from "./signal";
 
-const chosen = stored<"light" | "dark" | "system">("theme", "system");
+const chosen = new Stored<"light" | "dark" | "system">("theme", "system");
 
 export function applyTheme() {
   const apply = () => (document.documentElement.dataset.theme = chosen.get());
