@@ -23,7 +23,7 @@ from pydantic import (
 from helix_actors.config_errors import Mistake, WrongSetting, WrongSyntax
 from helix_actors.errors import HelixError
 from helix_actors.home import Home, read_text
-from protocols.mentions import EVERYONE
+from protocols.mentions import RESERVED, is_username
 from protocols.routing import HELIX, Unaddressed
 from protocols.vendor import Tools, Vendor
 from protocols.vendors import LOCAL, PROVIDERS, VENDORS
@@ -49,10 +49,10 @@ def _web_address(text: str) -> str:
 
 
 def _seat_name(name: str) -> str:
-    if not re.fullmatch("[a-z][a-z0-9._-]{0,62}[a-z0-9]", name):
-        raise ValueError("a seat's name is its chat username: lower-case letters, digits and ._-")
-    if name in {*EVERYONE, "matterbot", "system"}:
+    if name in RESERVED:
         raise ValueError("Mattermost reserves that name; choose another")
+    if not is_username(name):
+        raise ValueError("a seat's name is its chat username: lower-case letters, digits and ._-")
     return name
 
 

@@ -8,6 +8,7 @@ from html.entities import html5
 from protocols.markdown import blocks
 
 EVERYONE = frozenset({"all", "channel", "here"})
+RESERVED = EVERYONE | {"matterbot", "system"}
 
 _LONGEST_NAME = 64
 _PUNCTUATION = ":.-_"
@@ -35,8 +36,7 @@ _TICKS = re.compile("`+")
 
 def is_username(name: str) -> bool:
     """Whether somebody can be called this, and be mentioned by it, on any chat server."""
-    reserved = name in {*EVERYONE, "matterbot", "system"}
-    return not reserved and bool(re.fullmatch("[a-z][a-z0-9._-]{0,62}[a-z0-9]", name))
+    return name not in RESERVED and bool(re.fullmatch("[a-z][a-z0-9._-]{0,62}[a-z0-9]", name))
 
 
 class Mentions:

@@ -38,7 +38,7 @@ _TO_SERVE = {
 
 def fetch(home: Home, model: str | None, *, may_fall_back: bool) -> None:
     """Block until the weights are on disk, showing progress on standard error."""
-    if not (weights := _installed(home, model, may_fall_back)):
+    if not (weights := installed(home, model, may_fall_back)):
         with _start_download(home, model, may_fall_back, progress=2) as child:
             try:
                 _, log = child.communicate()
@@ -51,7 +51,7 @@ def fetch(home: Home, model: str | None, *, may_fall_back: bool) -> None:
 
 async def obtain(home: Home, model: str | None, *, may_fall_back: bool) -> Weights:
     """The same for a running daemon: quiet, and ended by cancelling."""
-    if weights := _installed(home, model, may_fall_back):
+    if weights := installed(home, model, may_fall_back):
         return weights
     child = _start_download(home, model, may_fall_back, progress=subprocess.DEVNULL)
     async with processes.reaped(child):
@@ -99,7 +99,7 @@ def _listening(path: Path) -> Iterator[tuple[socket.socket, Path]]:
             path.unlink(missing_ok=True)
 
 
-def _installed(home: Home, model: str | None, may_fall_back: bool) -> Weights | None:
+def installed(home: Home, model: str | None, may_fall_back: bool) -> Weights | None:
     if not (find_spec("mistralrs") and find_spec("huggingface_hub")):
         raise HelixError(
             "the model on the CPU needs Helix's `cpu` extra; in Helix's checkout, run `make run` "

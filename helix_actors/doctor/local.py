@@ -5,7 +5,7 @@ from contextlib import aclosing
 import trio
 
 from helix_actors.config import AccountConfig, Config, nearest
-from helix_actors.cpu.children import _installed
+from helix_actors.cpu.children import installed
 from helix_actors.cpu.weights import DEFAULT
 from helix_actors.credentials import Credentials
 from helix_actors.doctor.findings import Level, Note, run_check
@@ -49,7 +49,7 @@ def require_endpoint(home: Home, name: str, settings: AccountConfig, model: str 
 
 
 async def weights(home: Home, config: Config, model: str | None) -> str:
-    found = _installed(home, model, may_fall_back=config.mattermost is None)
+    found = installed(home, model, may_fall_back=config.mattermost is None)
     if not found:
         raise Note(f"{model or DEFAULT} is not in {home.models} yet; `helix up` downloads it")
     if found.note:

@@ -37,7 +37,7 @@ _ENVIRONMENT = {"PATH": os.defpath, "LC_ALL": "C"}
 _READY = b"database system is ready to accept connections"
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGQUIT)
 # PostgreSQL refuses root, but takes root under another number.
-_AS_ANOTHER_USER = ("unshare", "--map-user=1000", "--map-group=1000")
+_AS_ANOTHER_USER = ("unshare", "--map-user=65534", "--map-group=65534")
 
 
 @contextmanager

@@ -35,6 +35,10 @@ def eventually(probe, seconds=60, what=None):
     return result
 
 
+def directory_of(program):
+    return str(Path(shutil.which(program)).parent)
+
+
 def walk(node, path=""):
     yield path, node
     for child in node["children"]:
@@ -55,7 +59,7 @@ class Helix:
         self.env = {
             "HELIX_HOME": str(self.home.state),
             "HOME": str(directory),
-            "PATH": f"{Path(shutil.which('node')).parent}:/usr/bin:/bin",
+            "PATH": ":".join([*map(directory_of, ("node", "bwrap")), "/usr/bin", "/bin"]),
             "LANG": "C.UTF-8",
         }
         self.config = {
