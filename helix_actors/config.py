@@ -30,6 +30,7 @@ from protocols.vendors import LOCAL, PROVIDERS, VENDORS
 
 CPU = "cpu"
 """The usual name for the account of the model that Helix runs itself."""
+LONGEST_WAIT_MINUTES = 12 * 60
 
 
 def nearest(word: str, known: Iterable[str]) -> str:
@@ -155,6 +156,8 @@ class SeatConfig(_Table):
     model: str | None = None
     tools: Annotated[Tools, _AnyCase] = Tools.ASK
     role: str | None = None
+    approvers: Annotated[tuple[_ChatName, ...], _OneOrMore] = ()
+    people: Annotated[tuple[_ChatName, ...], _OneOrMore] | None = None
 
 
 class RoomConfig(_Table):
@@ -166,6 +169,8 @@ class Limits(_Table):
     idle_minutes: PositiveFloat = 30
     delivery_seconds: PositiveFloat = 30
     silence_seconds: PositiveFloat = 120
+    progress_seconds: PositiveFloat = 10
+    answer_minutes: float = Field(default=15, gt=0, le=LONGEST_WAIT_MINUTES)
     overdue_hours: PositiveFloat = 24
     drain_seconds: float = Field(default=30, ge=0)
 

@@ -1,5 +1,7 @@
 """Reading credentials, and remembering each value so that it can be kept out of all output."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path, PurePath
 from urllib.parse import unquote, urlsplit
 
@@ -30,6 +32,15 @@ class Credentials:
 
     def redact(self, text: str) -> str:
         return redact(text, self._known)
+
+    @contextmanager
+    def knowing(self, secret: str) -> Iterator[None]:
+        """For a secret that is worthless once the block has ended."""
+        self._known.add(secret)
+        try:
+            yield
+        finally:
+            self._known.discard(secret)
 
     def bots(self) -> dict[str, Bot]:
         path = self._home.tokens_file

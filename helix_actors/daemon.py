@@ -27,6 +27,7 @@ from helix_actors.services import Services
 from helix_actors.store.database import Database
 from helix_actors.terminal.jail import Jail
 from helix_actors.terminal.slots import Slots
+from helix_actors.tools.benches import Benches
 from supervisors import ActorGone, Exit, Observer, Tree, open_tree
 
 _LAST_POSTS_SECONDS = 3
@@ -44,6 +45,7 @@ async def run(home: Home) -> None:
 async def _run(home: Home, config: Config, credentials: Credentials) -> None:
     with (
         listening(home.control_socket) as control_socket,
+        (benches := Benches(credentials)).listener,
         trio.open_signal_receiver(signal.SIGINT, signal.SIGTERM, signal.SIGHUP) as signals,
     ):
         async with aclosing(Chats(db := Database(), credentials)) as chats:
@@ -56,6 +58,7 @@ async def _run(home: Home, config: Config, credentials: Credentials) -> None:
                 db=db,
                 chats=chats,
                 jail=Jail.probe(_private_paths(home, config)),
+                benches=benches,
                 slots=Slots(config.limits.terminals),
             )
             if config.mattermost:

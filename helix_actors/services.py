@@ -13,6 +13,9 @@ from helix_actors.journal import Journal
 from helix_actors.store.database import Database
 from helix_actors.terminal.jail import Jail
 from helix_actors.terminal.slots import Slots
+from helix_actors.tools.benches import Benches
+from protocols.chat import Post
+from protocols.vendor import Tools
 
 
 @define(kw_only=True)
@@ -26,6 +29,23 @@ class Services:
     chats: Chats
     jail: Jail
     slots: Slots
+    benches: Benches
+
+    def operators(self, channel_id: str) -> set[str]:
+        return self.chats.operators(self.config, self.chats.of(channel_id))
+
+    def approvers(self, seat: str, channel_id: str) -> set[str]:
+        settings = self.config.seats.get(seat)
+        return self.operators(channel_id).union(settings.approvers if settings else ())
+
+    def may_ask(self, seat: str, post: Post) -> bool:
+        people = seat in self.config.seats and self.config.seats[seat].people
+        if people is None:
+            return True
+        return post.author.name in self.operators(post.channel_id).union(people or ())
+
+    def tools_of(self, seat: str) -> Tools:
+        return self.config.seats[seat].tools if self.jail.bubblewrap else Tools.NONE
 
     def credentials_now(self, account: str) -> frozenset[str]:
         """An account's secrets. A key file that has gone is for the next start to report."""

@@ -5,10 +5,23 @@ from enum import StrEnum
 
 
 class Command(StrEnum):
+    STOP = "stop"
     RETRY = "retry"
+    NEW = "new"
+    STATUS = "status"
+    HELP = "help"
 
 
-_COMMAND = re.compile(rf"(?:@[\w.-]++[,:]?\s++)*+({'|'.join(Command)})[.!]?", re.IGNORECASE)
+MEANINGS = {
+    Command.STOP: "Stops what I am doing for you here, or else your last message that waits",
+    Command.RETRY: "Tries again your last message that failed or was stopped",
+    Command.NEW: "Starts my conversation in this room afresh (operators only)",
+    Command.STATUS: "Shows what the seats in this room are doing",
+    Command.HELP: "Shows this",
+}
+
+LEADING_MENTIONS = r"(?:@[\w.-]++[,:]?\s++)*+"
+_COMMAND = re.compile(rf"{LEADING_MENTIONS}({'|'.join(Command)})[.!]?", re.IGNORECASE)
 
 
 def command_in(text: str) -> Command | None:

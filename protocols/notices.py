@@ -4,12 +4,13 @@ A notice's topic is part of its outbox key, so it is said once for a message, wh
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 
 from attrs import frozen
 
 from protocols.chat import Post
+from protocols.commands import MEANINGS
 from protocols.transcript import Cause, Trouble
 
 REPLY = "reply"
@@ -59,6 +60,65 @@ def overdue(seat: str) -> Notice:
 
 def nothing_to_retry() -> Notice:
     return Notice("nothing", "I have no failed or stopped message of yours here to try again.")
+
+
+def nothing_to_stop() -> Notice:
+    return Notice(
+        "nothing",
+        "I have no message of yours here to stop. Only an operator can stop somebody else's.",
+    )
+
+
+def operators_only() -> Notice:
+    return Notice("refused", "Only an operator can ask for that.")
+
+
+def renewed() -> Notice:
+    return Notice(
+        "renewed", "I have started afresh here, and will know only this room's latest posts."
+    )
+
+
+def not_for_you() -> Notice:
+    return Notice("refused", "I answer only some people. An operator can add you to my `people`.")
+
+
+def status(states: Mapping[str, str], mailboxes: Mapping[str, tuple[str | None, int]]) -> Notice:
+    """`mailboxes` gives, by seat, whom it is working for here and how many messages wait."""
+    rows = ["| Seat | State | Working for | Waiting |", "|---|---|---|---|"]
+    for seat, state in states.items():
+        asker, waiting = mailboxes.get(seat, (None, 0))
+        here = "ready" if state == "working" and not asker else state
+        rows.append(f"| {seat} | {here} | {asker or '-'} | {waiting} |")
+    return Notice("status", "\n".join(rows))
+
+
+def manual(seat: str, seats: Sequence[str]) -> Notice:
+    names = ", ".join(f"`@{name}`" for name in seats)
+    rows = (f"| `@{seat} {word}` | {meaning} |" for word, meaning in MEANINGS.items())
+    opening = f"Mention a seat to ask it: {names}. Each also takes these words, on their own:\n"
+    return Notice("help", "\n".join([opening, "| Write | Effect |", "|---|---|", *rows]))
+
+
+def no_approver() -> Notice:
+    return Notice(
+        "no-approver",
+        "I needed an approval, and nobody can give one: `helix.toml` names no `operators`, and no "
+        "`approvers` for me.",
+    )
+
+
+def approvers_only() -> Notice:
+    return Notice("refused", "Only an operator, or one of my approvers, can decide that.")
+
+
+def not_open(code: str) -> Notice:
+    return Notice("refused", f"The request `{code}` is no longer open, so nothing was done.")
+
+
+def which(codes: Sequence[str]) -> Notice:
+    ways = " or ".join(f"`allow {code}`" for code in codes)
+    return Notice("refused", f"Say which request you mean, as in {ways}, or react to its post.")
 
 
 def absent(seats: Sequence[str]) -> Notice:

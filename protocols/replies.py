@@ -4,7 +4,7 @@ import re
 
 from protocols.markdown import Block, fences
 from protocols.mentions import EVERYONE
-from protocols.text import storable
+from protocols.text import plain, storable
 
 _AT = r"(?:@|&#0*64;|&#x0*40;|&commat;)"
 # An entity can spell any letter, so a name that holds one is taken for a ping.
@@ -24,6 +24,21 @@ def into_posts(answer: str, limit: int) -> list[str]:
     # A cut can leave a ping where there was none, so each part goes through again.
     parts = _pack(text, max(limit - _ROOM_TO_DEFUSE, 1))
     return [post for part in parts for post in into_posts(part, limit)]
+
+
+def fenced(text: str, language: str = "") -> str:
+    """Any text, shown exactly as code."""
+    fence = _ticks_beyond(text).ljust(3, "`")
+    return f"{fence}{language}\n{plain(text).removesuffix(chr(10))}\n{fence}"
+
+
+def inline_code(text: str) -> str:
+    ticks = _ticks_beyond(text)
+    return f"{ticks} {' '.join(plain(text).split())} {ticks}"
+
+
+def _ticks_beyond(text: str) -> str:
+    return max(re.findall("`+", text), key=len, default="") + "`"
 
 
 def _defuse(text: str) -> str:

@@ -32,7 +32,9 @@ def brief_for(services: Services, turn: Turn, unseen: Unseen) -> Brief:
     )
 
 
-async def with_files(services: Services, vendor: Vendor, turn: Turn, brief: Brief) -> Brief:
+async def with_files(
+    services: Services, turn: Turn, brief: Brief, vendor: Vendor | None = None
+) -> Brief:
     """Put the message's files in the inbox, and the message itself if typing would change it."""
     conversation, message = turn.conversation, turn.message
     folder = folder_of(services, conversation)
@@ -46,7 +48,7 @@ async def with_files(services: Services, vendor: Vendor, turn: Turn, brief: Brie
         else:
             missing.append(file.name)
     exact_copy = None
-    if vendor.distorts(message.text):
+    if vendor and vendor.distorts(message.text):
         exact_copy = folder.place_for(0, "message.txt")
         exact_copy.write_bytes(message.text.encode())
     return evolve(brief, files=files, missing_files=missing, exact_copy=exact_copy)

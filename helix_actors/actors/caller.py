@@ -1,31 +1,37 @@
 """A conversation with a local model. Helix writes the transcript that a vendor's program would."""
 
+import json
 import uuid
+from collections.abc import Sequence
 from contextlib import AsyncExitStack, aclosing, closing
 from datetime import UTC, datetime
-from pathlib import Path
+from pathlib import Path, PurePath
 
 import trio
 
 from helix_actors.actors import launcher, models
-from helix_actors.actors.briefing import brief_for
+from helix_actors.actors.briefing import brief_for, with_files
 from helix_actors.actors.engine import TICK, Engine, OnDelivery, TellRoom
 from helix_actors.local.diary import Diary
+from helix_actors.local.enclosures import enclose
 from helix_actors.local.endpoint import Endpoint
+from helix_actors.local.exchange import Exchange
 from helix_actors.services import Services
 from helix_actors.store.conversations import Conversation, Turn, Unseen
+from helix_actors.tools.bench import Bench
 from protocols import notices
 from protocols.local import layout
 from protocols.local.provider import COMPACTED, outcome_record, prompt_record
 from protocols.local.window import DEFAULT_TOKENS, Line, Window
-from protocols.local.wire import choose_model
+from protocols.local.wire import choose_model, offered
 from protocols.prompt import Prompt
-from protocols.transcript import Answer, Cause, Progress, Record, Trouble
+from protocols.transcript import Answer, Progress, Record, Trouble
 from protocols.vendors import LOCAL, PROVIDERS
 from supervisors import Ref
 
 _BYTES_A_TOKEN = 32
 """More than a transcript can spend on one."""
+_LEAST_FOR_TOOLS = 4096
 _LOADING_SECONDS = 15
 _CPU_URL = "http://localhost"
 
@@ -37,6 +43,7 @@ class Caller(Engine):
         services: Services,
         conversation: Conversation,
         account: str,
+        bench: Bench,
         tell_room: TellRoom,
         *,
         resume: bool,
@@ -45,13 +52,16 @@ class Caller(Engine):
         self._profile, provider_id = launcher.place(services, conversation, provider, resume=resume)
         self._settings = services.config.accounts[account]
         self._key = services.credentials.account(account, self._settings).api_key
-        super().__init__(provider, resumed=provider_id is not None, has_key=self._key is not None)
+        super().__init__(
+            provider, bench, resumed=provider_id is not None, has_key=self._key is not None
+        )
         self._provider_id = provider_id or str(uuid.uuid4())
         self._root, self._services, self._tell_room = root, services, tell_room
         self._model = services.config.model_of(conversation.seat, account)
         role = services.config.seats[conversation.seat].role
         system = layout.instructions(conversation.seat, role, conversation.channel)
-        self._system = Line.of("system", provider.spell(system))
+        self._system = provider.spell(system)
+        self._files: Sequence[PurePath] = ()
         self._endpoint: Endpoint | None = None
         self._window: Window | None = None
 
@@ -72,7 +82,9 @@ class Caller(Engine):
 
     async def write_prompt(self, turn: Turn, unseen: Unseen) -> Prompt:
         assert self._window
-        return layout.compose(brief_for(self._services, turn, unseen), self._window)
+        brief = await with_files(self._services, turn, brief_for(self._services, turn, unseen))
+        self._files = brief.files
+        return layout.compose(brief, self._window)
 
     def has_room_for(self, prompt: str) -> bool:
         assert self._window
@@ -110,18 +122,22 @@ class Caller(Engine):
             return model
         self._served = model.name
         size = self._settings.context_tokens or model.context_tokens or DEFAULT_TOKENS
-        self._window = Window(size, self._system).after(self._diary.last(size * _BYTES_A_TOKEN))
+        self._has_tools = size >= _LEAST_FOR_TOOLS and not self._settings.is_cpu
+        tools = json.dumps(offered(self.bench.tools)) if self._has_tools else ""
+        system = Line.of("system", self._system, beside=tools)
+        self._window = Window(size, system).after(self._diary.last(size * _BYTES_A_TOKEN))
         return None
 
     async def _ask(self) -> Answer | Trouble:
         assert self._endpoint
         assert self._window
-        outcome: Answer | Trouble = Trouble(Cause.TOO_LONG, "it exceeds the context window")
-        for messages in self._window.requests(layout.without_background(self.progress.prompt)):
-            outcome = await self._endpoint.complete(self._served, messages)
-            if not (isinstance(outcome, Trouble) and outcome.cause is Cause.TOO_LONG):
-                break
-        return outcome
+        text, images = enclose(self._files, self._window.spare * 2 // 3)
+        enclosure = self.provider.spell(self._services.credentials.redact(text))
+        bench = self.bench if self._has_tools else None
+        exchange = Exchange(
+            self._endpoint, self._served, self._window, bench, self._record, enclosure, images
+        )
+        return await exchange.run()
 
     def _record(self, record: Record) -> None:
         assert self._window
@@ -132,7 +148,11 @@ class Caller(Engine):
         await trio.sleep(TICK)
         await on_delivery(self.progress, delivered_at)
         patience = self._services.config.limits.silence_seconds
-        await self._say_after(patience, notices.silent(patience))
+        seen = None
+        while seen is not self.progress or self.bench.askings:
+            seen = self.progress
+            await trio.sleep(patience)
+        await self._tell_room(notices.silent(patience))
 
     async def _say_after(self, seconds: float, notice: notices.Notice) -> None:
         await trio.sleep(seconds)

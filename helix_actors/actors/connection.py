@@ -11,7 +11,7 @@ from helix_actors.actors.messages import (
     Reconfigured,
     Sweep,
 )
-from helix_actors.chat.interface import ChatEvent, Connected, Gap
+from helix_actors.chat.interface import ChatEvent, Connected, Gap, Reacted
 from helix_actors.services import Services
 from supervisors import Actor
 
@@ -47,5 +47,9 @@ class Connection(Actor):
                 # Straight to the rooms, so that it is ahead of every post that follows.
                 (self.root / ROOMS).tell(CatchUp(self._seat))
                 (self.root / RECONCILER).tell(Sweep())
+            case Reacted(post_id):
+                for asking in self._services.benches.askings():
+                    if asking.post and asking.post.id == post_id:
+                        asking.bell.ring()
             case _:
                 (self.root / ROOMS).tell(event)

@@ -22,9 +22,10 @@ from helix_actors.actors.pty import Running
 from helix_actors.bell import Bell
 from helix_actors.errors import HelixError
 from helix_actors.services import Services
-from helix_actors.store import conversations, turns
+from helix_actors.store import conversations, memory, turns
 from helix_actors.store.conversations import Turn
 from helix_actors.terminal.terminal import ProgramExited
+from helix_actors.tools.bench import Bench
 from protocols import notices
 from protocols.notices import Notice
 from protocols.transcript import Answer, Progress, Trouble
@@ -62,6 +63,8 @@ class Conversation(Supervisor):
         self._id, self._account, self._legacy = conversation_id, account, legacy
         self._retiring = retiring
         self._room: str | None = None
+        self._generation = 0
+        """The one that the engine was opened for."""
         self._engine: Engine | None = None
         self._pair: Pair | None = None
         """The engine, if it is a terminal."""
@@ -71,9 +74,7 @@ class Conversation(Supervisor):
 
     def start(self) -> None:
         super().start()
-        self._courier = Courier(
-            self._services, self.parent, self.root / OUTBOX, self._account, self._legacy
-        )
+        self._courier = Courier(self._services, self.parent, self.root, self._account, self._legacy)
         self.spawn(self._live)
 
     def receive(self, message: object) -> None:
@@ -155,7 +156,7 @@ class Conversation(Supervisor):
     async def _take_next_turn(self) -> bool:
         engine = self._engine
         if engine and engine.progress.compacted:
-            await self._db.run(conversations.forget_seen, self._id)
+            await self._db.run(memory.forget_seen, self._id)
         work = await self._db.run(conversations.next_with_context, self._id)
         if work is None:
             return engine is not None and await self._wait_for_mail()
@@ -170,7 +171,7 @@ class Conversation(Supervisor):
             return True
         if engine is None:
             return await self._open(turn)
-        if self._key_was_replaced():
+        if self._key_was_replaced() or turn.conversation.generation != self._generation:
             return False
         asked_at = trio.current_time()
         if not await self._get_ready(engine):
@@ -188,7 +189,7 @@ class Conversation(Supervisor):
 
     async def _open(self, turn: Turn) -> bool:
         conversation, legacy = turn.conversation, self._legacy
-        self._room = conversation.channel.name
+        self._room, self._generation = conversation.channel.name, conversation.generation
         legacy.credentials = self._services.credentials_now(self._account)
         try:
             self._engine = engine = self._make_engine(conversation)
@@ -201,7 +202,8 @@ class Conversation(Supervisor):
         legacy.note_start()
         # Only now: had the program itself been at fault, the old conversation would be kept.
         if conversation.provider_id and not engine.resumed:
-            await self._db.run(conversations.rebuild, self._id)
+            await self._db.run(memory.rebuild, self._id)
+            self._generation += 1
             self._services.journal.record(
                 "conversation.rebuilt", conversation.seat, self._room, turn.id, logging.WARNING
             )
@@ -209,12 +211,16 @@ class Conversation(Supervisor):
 
     def _make_engine(self, conversation: conversations.Conversation) -> Engine:
         services, account, resume = self._services, self._account, self._legacy.may_resume
-        if services.config.accounts[account].vendor is None:
+        seat, vendor = conversation.seat, services.config.accounts[account].vendor
+        folder = launcher.folder_of(services, conversation)
+        bench = Bench(services, self.root, folder, vendor, services.tools_of(seat))
+        link = self._opened.enter_context(services.benches.holding(bench))
+        if vendor is None:
             return Caller(
-                self.root, services, conversation, account, self._tell_room, resume=resume
+                self.root, services, conversation, account, bench, self._tell_room, resume=resume
             )
-        start = launcher.prepare(services, conversation, account, resume=resume)
-        self._pair = Pair(self, services, conversation.seat, start, self._tell_room)
+        start = launcher.prepare(services, conversation, account, link, resume=resume)
+        self._pair = Pair(self, services, seat, start, bench, self._tell_room)
         return self._pair
 
     async def _get_ready(self, engine: Engine) -> bool:

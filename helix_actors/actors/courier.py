@@ -14,9 +14,9 @@ from attrs import evolve, frozen
 from helix_actors.actors.engine import Engine
 from helix_actors.actors.launcher import folder_of
 from helix_actors.actors.legacy import Legacy
-from helix_actors.actors.messages import Flush
+from helix_actors.actors.messages import HERALD, OUTBOX, Flush, Stir
 from helix_actors.services import Services
-from helix_actors.store import attempts, conversations
+from helix_actors.store import attempts, memory
 from helix_actors.store.attempts import Attempt
 from helix_actors.store.conversations import Turn, Unseen
 from helix_actors.store.outbox import Lane
@@ -52,7 +52,7 @@ class AccountReport:
 class Courier:
     _services: Services
     _seat: Ref
-    _outbox: Ref
+    _root: Ref
     _account: str
     _legacy: Legacy
 
@@ -62,7 +62,7 @@ class Courier:
         written = await engine.write_prompt(turn, unseen)
         prompt = provider.spell(services.credentials.redact(written.text))
         if not engine.has_room_for(prompt):
-            await services.db.run(conversations.forget_seen, turn.conversation.id)
+            await services.db.run(memory.forget_seen, turn.conversation.id)
             engine.compact()
             return None
         attempt = Attempt(
@@ -75,7 +75,8 @@ class Courier:
         if not await services.db.run(attempts.begin, turn, provider.name, attempt):
             return None
         began = trio.current_time()
-        on_screen = await engine.see_through(partial(self._prove, turn))
+        with engine.bench.serving(turn, lambda: engine.progress):
+            on_screen = await engine.see_through(partial(self._prove, turn))
         progress = evolve(engine.progress, outcome=on_screen) if on_screen else engine.progress
         await self._settle(turn, progress, self._account, engine.delivered_at)
         seconds = trio.current_time() - began
@@ -106,6 +107,7 @@ class Courier:
 
     async def _prove(self, turn: Turn, progress: Progress, at: datetime) -> None:
         await self._services.db.run(attempts.prove, turn, progress, at)
+        (self._root / HERALD).tell(Stir())
 
     async def _settle(
         self, turn: Turn, progress: Progress, account: str, proven_at: datetime | None
@@ -127,7 +129,7 @@ class Courier:
     ) -> None:
         seat = turn.conversation.seat
         claimed = await self._services.db.run(attempts.settle, turn, progress, verdict, proven_at)
-        self._outbox.tell(Flush(Lane(turn.message.channel_id, seat), claimed))
+        (self._root / OUTBOX).tell(Flush(Lane(turn.message.channel_id, seat), claimed))
         folder_of(self._services, turn.conversation).empty_inbox()
         record = self._services.journal.record
         match verdict:

@@ -6,6 +6,7 @@ from contextlib import AsyncExitStack
 from datetime import datetime
 
 from helix_actors.store.conversations import Turn, Unseen
+from helix_actors.tools.bench import Bench
 from protocols.notices import Notice
 from protocols.prompt import Prompt
 from protocols.provider import Provider
@@ -19,8 +20,9 @@ OnDelivery = Callable[[Progress, datetime], Awaitable[None]]
 
 
 class Engine(ABC):
-    def __init__(self, provider: Provider, *, resumed: bool, has_key: bool) -> None:
+    def __init__(self, provider: Provider, bench: Bench, *, resumed: bool, has_key: bool) -> None:
         self.provider = provider
+        self.bench = bench
         self.resumed = resumed
         self.has_key = has_key
         self.progress = Progress("")

@@ -5,24 +5,29 @@ from collections.abc import AsyncIterator, Sequence
 
 from attrs import evolve
 
+from helix_actors.actors.answers import Answers
+from helix_actors.actors.orders import Orders
 from helix_actors.services import Services
 from helix_actors.store import outbox, posts, turns
 from helix_actors.store.posts import Arrival, Stored
 from helix_actors.store.rooms import Room
 from protocols import notices
 from protocols.chat import AuthorKind, Post
-from protocols.commands import Command, command_in
+from protocols.commands import command_in
 from protocols.mentions import EVERYONE, Mentions
 from protocols.routing import Audience, Route, Unaddressed, added_by_edit, route
+from protocols.signs import is_progress
 from protocols.text import storable
+from supervisors import Ref
 
 
 class Intake:
     def __init__(
-        self, services: Services, room: Room, reader: str, history: Sequence[Post]
+        self, services: Services, root: Ref, room: Room, reader: str, history: Sequence[Post]
     ) -> None:
         self.room = room
-        self._services = services
+        self._services, self._root = services, root
+        self._answers = Answers(services, room)
         self._chat = services.chats.of(room.channel.id)
         self._reader = reader
         # After a restore from a backup, the chat holds answers that the database has forgotten.
@@ -34,13 +39,14 @@ class Intake:
         old = [post.id for post in batch if not live or post.edited_at or command_in(post.text)]
         stored = await self._services.db.run(posts.stored, self.room.id, old) if old else {}
         run: list[Arrival] = []
-        for post in batch:
+        for post in (post for post in batch if not is_progress(post.key)):
             before = stored.get(post.id)
             if before and (
                 before.deleted or not (post.deleted or post.edited_at > before.edited_at)
             ):
                 continue
-            if run and command_in(post.text):  # it acts on what came before it
+            if run and (command_in(post.text) or command_in(run[-1].post.text)):
+                # A control word acts on what came before it, and before what comes after it.
                 yield run
                 run = []
             files = tuple(evolve(file, name=self._clean(file.name)) for file in post.files)
@@ -54,25 +60,37 @@ class Intake:
         return self._services.credentials.redact(storable(text))
 
     async def _arrival(self, post: Post, before: Stored | None, live: bool) -> Arrival:
+        if post.key:
+            self._answers.note_own(post)
         if post.author.kind is not AuthorKind.HUMAN:
             return Arrival(post=post, routing=f"nobody: only people ask, not {post.author.kind}")
         if before and not command_in(before.text):  # which asked nobody
             return await self._edit(post, before, live)
         if post.created_at <= (self.room.history_ms or 0):
             return Arrival(post=post, routing="nobody: it was imported as history")
-        where = await self._route(post)
-        if where.asks and command_in(post.text) is Command.RETRY:
-            return await self._retry(post, where)
+        mentioned, command = await self._mentioned(post), command_in(post.text)
+        is_new = not (command or post.edited_at or post.deleted)
+        if is_new and (answer := await self._answers.take(post, mentioned)):
+            return answer
+        where = await self._route(post, mentioned)
+        if command and where.asks:
+            orders = Orders(self._services, self._root, self.room, post, where.asks)
+            return await orders.obey(command)
         return self._ask(post, where, live)
 
     async def _edit(self, post: Post, before: Stored, live: bool) -> Arrival:
-        was, now = await self._route(evolve(post, text=before.text)), await self._route(post)
+        was, now = [
+            await self._route(version, await self._mentioned(version))
+            for version in (evolve(post, text=before.text), post)
+        ]
         withdrawn = [self.room.conversations[seat] for seat in was.asks if seat not in now.asks]
         return evolve(self._ask(post, added_by_edit(was, now), live), withdrawn=withdrawn)
 
     def _ask(self, post: Post, where: Route, live: bool) -> Arrival:
         ended = {seat: self.endings.get((post.id, seat), ()) for seat in where.asks}
         asks = {seat: why for seat, why in where.asks.items() if notices.REPLY not in ended[seat]}
+        barred = [seat for seat in asks if not self._services.may_ask(seat, post)]
+        asks = {seat: why for seat, why in asks.items() if seat not in barred}
         age_hours = (time.time() - max(post.created_at, post.edited_at) / 1000) / 3600
         overdue = not live and age_hours > self._services.config.limits.overdue_hours
         held = {
@@ -81,6 +99,7 @@ class Intake:
             if ended[s] or overdue
         }
         said = [(seat, notices.overdue(seat)) for seat in held if not ended[seat]]
+        said += [(seat, notices.not_for_you()) for seat in barred]
         if where.absent:
             said.append((next(iter(where.asks), self._reader), notices.absent(where.absent)))
         return Arrival(
@@ -91,23 +110,13 @@ class Intake:
             notices=said,
         )
 
-    async def _retry(self, post: Post, where: Route) -> Arrival:
-        operators = self._services.chats.operators(self._services.config, self._chat)
-        is_operator = post.author.name in operators
-        found = {
-            seat: await self._services.db.run(
-                turns.retryable, self.room.conversations[seat], post, is_operator
-            )
-            for seat in where.asks
-        }
-        return Arrival(
-            post=post,
-            routing=f"the control word `retry`, for {', '.join(found)}",
-            retries=[turn_id for turn_ids in found.values() for turn_id in turn_ids],
-            notices=[(seat, notices.nothing_to_retry()) for seat in found if not found[seat]],
-        )
+    async def _mentioned(self, post: Post) -> list[str]:
+        mentions, known = Mentions(post.text), {*self._services.config.seats, *EVERYONE}
+        if others := mentions.candidates - known:
+            known |= await self._chat.people(self._reader, others)
+        return mentions.among(known)
 
-    async def _route(self, post: Post) -> Route:
+    async def _route(self, post: Post, mentioned: Sequence[str]) -> Route:
         config, room = self._services.config, self.room
         audience = Audience(
             kind=room.channel.kind,
@@ -115,13 +124,10 @@ class Intake:
             members=room.conversations,
             unaddressed=self._unaddressed(post),
         )
-        mentions, known = Mentions(post.text), {*config.seats, *EVERYONE}
-        if others := mentions.candidates - known:
-            known |= await self._chat.people(self._reader, others)
         last_answered = None
         if post.thread and audience.unaddressed is Unaddressed.THREAD:
             last_answered = await self._services.db.run(outbox.last_answered, room.id, post.thread)
-        return route(post, mentions.among(known), audience, last_answered)
+        return route(post, mentioned, audience, last_answered)
 
     def _unaddressed(self, post: Post) -> Unaddressed:
         mapped = self.room.mapped_ms is not None and post.created_at > self.room.mapped_ms

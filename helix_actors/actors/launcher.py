@@ -14,7 +14,7 @@ from helix_actors.terminal.program import Program, find_program
 from helix_actors.terminal.transcript import Transcript
 from protocols.prompt import INSTRUCTIONS
 from protocols.provider import Provider
-from protocols.vendor import Session, Tools, Vendor
+from protocols.vendor import Link, Session, Tools, Vendor
 from protocols.vendors import VENDORS
 
 
@@ -52,8 +52,10 @@ def place(
     return profile, None
 
 
-def prepare(services: Services, conversation: Conversation, account: str, *, resume: bool) -> Start:
-    seat, settings = services.config.seats[conversation.seat], services.config.accounts[account]
+def prepare(
+    services: Services, conversation: Conversation, account: str, link: Link, *, resume: bool
+) -> Start:
+    settings = services.config.accounts[account]
     vendor, folder = VENDORS[settings.provider], folder_of(services, conversation)
     program = find_program(vendor, settings.command)
     profile, provider_id = place(services, conversation, vendor, resume=resume)
@@ -66,7 +68,8 @@ def prepare(services: Services, conversation: Conversation, account: str, *, res
         resume=provider_id is not None,
         instructions=INSTRUCTIONS,
         model=services.config.model_of(conversation.seat, account),
-        tools=seat.tools if services.jail.bubblewrap else Tools.NONE,
+        tools=services.tools_of(conversation.seat),
+        link=link,
     )
     command = services.jail.command(program, session, vendor.launch(session))
     has_key = session.account.api_key is not None

@@ -16,6 +16,7 @@ WEB = "control/web"
 CHAT = "chat"
 """Each server's connections are beneath it, under that server's name."""
 RECONCILER = "chat/reconciler"
+HERALD = "chat/herald"
 OUTBOX = "chat/outbox"
 ROOMS = "rooms"
 MODELS = "models"
@@ -76,6 +77,19 @@ class Flush:
     lane: Lane | None = None
     claimed: Parcel | None = None
     """The lane's first post, already marked as possibly sent."""
+
+
+@frozen
+class Stir:
+    """To the herald: some turn has moved on."""
+
+
+@frozen
+class TurnStopped:
+    """To a seat. With no turn named, it is the whole conversation that has been ended."""
+
+    conversation_id: int
+    turn_id: int | None = None
 
 
 @frozen

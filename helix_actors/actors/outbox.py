@@ -9,7 +9,7 @@ from contextlib import suppress
 import trio
 from attrs import define, frozen
 
-from helix_actors.actors.messages import PATIENT, Flush, Sighted
+from helix_actors.actors.messages import HERALD, PATIENT, Flush, Sighted, Stir
 from helix_actors.chat.interface import ChatRefused, ChatUnavailable, TokenRejected
 from helix_actors.services import Services
 from helix_actors.store import outbox
@@ -64,6 +64,7 @@ class Outbox(Actor):
                 for lane in lanes:
                     self._flush(lane)
             case _Emptied(lane):
+                (self.root / HERALD).tell(Stir())
                 if self._sending.pop(lane):
                     self._flush(lane)
             case Sighted(post):

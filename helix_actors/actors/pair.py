@@ -16,6 +16,7 @@ from helix_actors.bell import Bell
 from helix_actors.errors import HelixError
 from helix_actors.services import Services
 from helix_actors.store.conversations import Turn, Unseen
+from helix_actors.tools.bench import Bench
 from protocols import notices
 from protocols.prompt import Prompt, compose
 from protocols.transcript import Progress, Trouble
@@ -32,9 +33,17 @@ class Stuck(HelixError):
 
 class Pair(Engine):
     def __init__(
-        self, owner: Supervisor, services: Services, seat: str, start: Start, tell_room: TellRoom
+        self,
+        owner: Supervisor,
+        services: Services,
+        seat: str,
+        start: Start,
+        bench: Bench,
+        tell_room: TellRoom,
     ) -> None:
-        super().__init__(start.vendor, resumed=start.provider_id is not None, has_key=start.has_key)
+        super().__init__(
+            start.vendor, bench, resumed=start.provider_id is not None, has_key=start.has_key
+        )
         self.start = start
         self.activity = Activity.STARTING
         self.pid: int | None = None
@@ -88,7 +97,7 @@ class Pair(Engine):
 
     async def write_prompt(self, turn: Turn, unseen: Unseen) -> Prompt:
         brief = brief_for(self._services, turn, unseen)
-        return compose(await with_files(self._services, self.start.vendor, turn, brief))
+        return compose(await with_files(self._services, turn, brief, self.start.vendor))
 
     async def expect(self, prompt: str) -> int:
         self.progress, self.delivered_at = Progress(prompt), None
@@ -106,7 +115,7 @@ class Pair(Engine):
             before, seen = seen, self.progress
             if self.delivered_at and not before.delivered:
                 await on_delivery(seen, self.delivered_at)
-            vigil = vigil if seen is before else vigil.heard(seen)
+            vigil = vigil if seen is before and not self.bench.askings else vigil.heard(seen)
             vigil = vigil.during_turn(TICK, self.activity, seen, self.start.vendor.compacts_unseen)
             await self._heed(vigil, sight)
         self.blocked_by = None

@@ -11,6 +11,7 @@ from attrs import evolve
 
 from helix_actors.actors.intake import Intake
 from helix_actors.actors.messages import (
+    HERALD,
     OUTBOX,
     SEATS,
     CatchUp,
@@ -19,6 +20,8 @@ from helix_actors.actors.messages import (
     Mail,
     Pause,
     Sighted,
+    Stir,
+    TurnStopped,
 )
 from helix_actors.bell import Bell
 from helix_actors.chat.interface import ChatRefused, History, Presence
@@ -136,7 +139,7 @@ class Room(Actor):
             until = end_of_history(room.channel.kind, history.posts, presence.members, *marks)
             room = evolve(room, history_ms=until)
         await db.run(rooms.seat, self._channel_id, presence.members, room.history_ms or 0)
-        self._intake = Intake(self._services, room, presence.reader, history.posts)
+        self._intake = Intake(self._services, self.root, room, presence.reader, history.posts)
         if history.whole:
             await db.run(posts.keep_only, room.id, [post.id for post in history.posts])
         await db.run(turns.close_ended, room.id, self._intake.endings)
@@ -157,7 +160,12 @@ class Room(Actor):
         for seat, conversation_id in room.conversations.items():
             if conversation_id in arrival.asks or arrival.retries:
                 (self.root / SEATS / seat).tell(Mail(conversation_id))
-        if arrival.notices:
+            if conversation_id in arrival.stops or conversation_id in arrival.renewals:
+                stopped = TurnStopped(conversation_id, arrival.stops.get(conversation_id))
+                (self.root / SEATS / seat).tell(stopped)
+        if arrival.asks or not arrival.is_plain:
+            (self.root / HERALD).tell(Stir())
+        if arrival.notices or arrival.stops:
             (self.root / OUTBOX).tell(Flush())
         if arrival.post.key and not arrival.post.deleted:
             (self.root / OUTBOX).tell(Sighted(arrival.post))

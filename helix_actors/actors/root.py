@@ -1,10 +1,10 @@
 """The supervision tree.
 
 root                 rest-for-one: what loses the database loses all that stands on it
-├─ control           socket · http · web
+├─ control           socket · http · web · tools
 ├─ database          postgres · hold
 ├─ journal           writer
-├─ chat              host · outbox · reconciler · for each server, a connection for each seat
+├─ chat              host · outbox · herald · reconciler · each server's connections
 ├─ rooms             a room for each channel
 ├─ models            each model that runs on the CPU
 └─ seats             a seat for each model
@@ -16,9 +16,11 @@ import socket
 from functools import partial
 
 from attrs import evolve
+from starlette.types import ASGIApp
 
 from helix_actors.actors.connection import Connection
 from helix_actors.actors.database import Hold, JournalWriter, Postgres
+from helix_actors.actors.herald import Herald
 from helix_actors.actors.host import Host
 from helix_actors.actors.messages import PATIENT
 from helix_actors.actors.models import Models
@@ -33,8 +35,9 @@ from helix_actors.control.health import health_app
 from helix_actors.control.listener import Listener
 from helix_actors.control.server import ControlSocket
 from helix_actors.services import Services
+from helix_actors.tools.server import tool_app
 from helix_actors.web.app import USUAL_PORT, web_app
-from supervisors import Child, Intensity, Policy, Strategy, Supervisor
+from supervisors import Child, Intensity, Policy, Ref, Strategy, Supervisor
 
 _ESCALATE = Policy(intensity=Intensity(0))
 
@@ -60,6 +63,7 @@ def root(services: Services, control_socket: socket.socket) -> Child:
             Child("socket", partial(ControlSocket, services, control_socket)),
             Child("http", partial(Listener, services, health_app, "127.0.0.1", [http.port])),
             Child("web", partial(Listener, services, web_app, web.host, web_ports)),
+            Child("tools", partial(Listener, services, _tools, bound=services.benches.listener)),
         ),
         branch("database", _ESCALATE, *embedded, Child("hold", partial(Hold, services))),
         branch("journal", PATIENT, Child("writer", partial(JournalWriter, services))),
@@ -68,6 +72,7 @@ def root(services: Services, control_socket: socket.socket) -> Child:
             PATIENT,
             Child("host", partial(Host, services)),
             Child("outbox", partial(Outbox, services)),
+            Child("herald", partial(Herald, services)),
             Child("reconciler", partial(Reconciler, services)),
             connections(BuiltIn.name),
             connections(Mattermost.name),
@@ -76,3 +81,7 @@ def root(services: Services, control_socket: socket.socket) -> Child:
         Child("models", partial(Models, services)),
         Child("seats", partial(Roster, services, Seat)),
     )
+
+
+def _tools(services: Services, _: Ref) -> ASGIApp:
+    return tool_app(services.benches.find)

@@ -23,6 +23,7 @@ from helix_actors.actors.messages import (
     Mail,
     Reconfigured,
     RoomMoved,
+    TurnStopped,
 )
 from helix_actors.errors import HelixError
 from helix_actors.services import Services
@@ -41,12 +42,6 @@ _LOGIN_CHECK_SECONDS = 2
 
 class Refresh(Request[None]):
     """An operator has changed something: read the seat's orders again, and forget its troubles."""
-
-
-@frozen
-class TurnStopped:
-    conversation_id: int
-    turn_id: int
 
 
 @frozen
@@ -122,7 +117,8 @@ class Seat(Supervisor):
                 self._check_program()
                 self._look_again()
             case TurnStopped(conversation_id, turn_id):
-                if self._legacies.get(conversation_id, Legacy()).turn_id == turn_id:
+                legacy = self._legacies.get(conversation_id)
+                if legacy and turn_id in (None, legacy.turn_id):
                     self.restart_child(str(conversation_id))
             case RoomMoved(conversation_ids):
                 for conversation_id in conversation_ids:

@@ -7,7 +7,7 @@ from typing import NoReturn, Protocol
 from attrs import frozen
 
 from helix_actors.errors import HelixError, Outage
-from protocols.chat import Attachment, Channel, Post
+from protocols.chat import Attachment, Author, Channel, Post
 
 
 class ChatUnavailable(Outage):
@@ -39,7 +39,14 @@ class ChannelChanged:
     channel_id: str
 
 
-ChatEvent = Connected | Gap | ChannelChanged | Post
+@frozen
+class Reacted:
+    """A hint that its reactions have changed."""
+
+    post_id: str
+
+
+ChatEvent = Connected | Gap | ChannelChanged | Reacted | Post
 
 
 @frozen
@@ -99,6 +106,15 @@ class Chat(Protocol):
         """The post that the seat sent under this key since that time. A deleted one counts."""
 
     async def delete(self, seat: str, post_id: str) -> None: ...
+
+    async def edit(self, seat: str, post_id: str, text: str) -> None: ...
+
+    async def react(self, seat: str, post_id: str, emoji: str, *, present: bool = True) -> None: ...
+
+    async def reactions(self, seat: str, post_id: str) -> list[tuple[Author, str]]: ...
+
+    async def show_typing(self, seat: str, channel_id: str, thread: str | None) -> None:
+        """For the next few seconds."""
 
     async def direct_channel(self, seat: str, user_id: str) -> str: ...
 

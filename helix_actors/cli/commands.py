@@ -25,6 +25,8 @@ turn = _group("List, retry and stop turns.")
 account = _group("Look after a vendor account.")
 room = _group("List rooms, and move one between the built-in chat and Mattermost.")
 person = _group("Let people in to the web page, and out.")
+request = _group("Decide on what seats wait to have approved.")
+app.add_typer(request, name="request")
 app.add_typer(room, name="room")
 app.add_typer(person, name="person")
 app.add_typer(seat, name="seat")
@@ -41,6 +43,7 @@ AdminTokenFile = Annotated[
     Option(help="A file with a Mattermost system admin's token. It is used and not kept."),
 ]
 Person = Annotated[str, Argument(help="The person's username.")]
+Code = Annotated[str, Argument(help="The request's code, from `helix request list`.")]
 Turn = Annotated[int, Argument(help="The turn's number, from `helix turn list`.")]
 
 
@@ -251,6 +254,32 @@ def seat_attach(
     from helix_actors.cli.attach import attach
 
     attach(Home.find(), name, room)
+
+
+@request.command("list")
+def request_list(as_json: Json = False) -> None:
+    """Show each command or edit that waits."""
+    _ask("request.list", render.requests, as_json)
+
+
+@request.command("allow")
+def request_allow(
+    code: Code,
+    always: Annotated[bool, Option("--always", help="For this conversation.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Allow it once."""
+    _ask(
+        "request.answer", render.ruling, as_json, code=code, verdict="always" if always else "once"
+    )
+
+
+@request.command("deny")
+def request_deny(
+    code: Code, reason: Annotated[str, Argument(help="For the seat.")] = "", as_json: Json = False
+) -> None:
+    """Deny it. The turn goes on."""
+    _ask("request.answer", render.ruling, as_json, code=code, verdict="deny", reason=reason)
 
 
 @room.command("list")

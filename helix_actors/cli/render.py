@@ -75,6 +75,18 @@ def turn(now: Report) -> str:
     return f"Turn {now['turn']} is {now['state']}."
 
 
+def requests(found: Sequence[Report]) -> str:
+    shown = (
+        f"{r['code']}  {r['seat']}, for {r['asker']} in {r['room']}:{_block(r['detail'])}"
+        for r in found
+    )
+    return "\n".join(shown) or "Nothing waits."
+
+
+def ruling(made: Report) -> str:
+    return f"{'Denied' if made['verdict'] == 'deny' else 'Allowed'} {made['code']}."
+
+
 def rooms(found: Sequence[Report]) -> str:
     rows = [(r["name"], r["chat"], ",".join(r["seats"]), r["posts"], r["id"]) for r in found]
     return _table([("ROOM", "CHAT", "SEATS", "POSTS", "ID"), *rows]) if rows else "No rooms."

@@ -28,7 +28,10 @@ def say(
         seconds = min(left, _POLL_SECONDS)
         now = call(home, "responses", post=said["post"], known=shown, seconds=seconds)
         for post in () if as_json else now["posts"][shown:]:
-            _show(post, named=len(now["turns"]) > 1)
+            _show(
+                {**post, "notice": post["notice"] and not now["is_command"]},
+                named=len(now["turns"]) > 1,
+            )
         shown = len(now["posts"])
     if as_json:
         print(json.dumps({"post": said["post"], **_outcome(now)}, indent=2))

@@ -22,12 +22,13 @@ class Listener(Actor):
         self,
         services: Services,
         make_app: Callable[[Services, Ref], ASGIApp],
-        host: str,
-        ports: Sequence[int],
+        host: str = "127.0.0.1",
+        ports: Sequence[int] = (),
+        bound: socket.socket | None = None,
     ) -> None:
-        """It takes the first of the ports that is free. Its name is that of its settings."""
+        """Unless `bound`, it takes the first free one of the ports that its namesake table sets."""
         self._services, self._make_app = services, make_app
-        self._host, self._ports = host, ports
+        self._host, self._ports, self._bound = host, ports, bound
         self._details: Mapping[str, object] = {}
 
     def start(self) -> None:
@@ -57,6 +58,8 @@ class Listener(Actor):
         await hypercorn.trio.serve(self._make_app(self._services, self.root), settings)  # type: ignore[arg-type]
 
     def _bind(self) -> socket.socket | None:
+        if self._bound:
+            return self._bound.dup()
         family, name = socket.AF_INET6 if ":" in self._host else socket.AF_INET, self.cell.name
         for port in self._ports:
             try:

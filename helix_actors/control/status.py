@@ -69,7 +69,6 @@ def _seat(services: Services, tree: Node, name: str) -> dict[str, Any]:
     account = config.accounts.get(str(details.get("account")))
     model = config.model_of(name, str(details["account"])) if account else None
     cpu = tree.at(models.path_of(model)).details if account and account.is_cpu else {}
-    talk_only = services.jail.problem or (account and not account.vendor)
     return {
         "state": state,
         "reason": details.get("reason"),
@@ -79,7 +78,7 @@ def _seat(services: Services, tree: Node, name: str) -> dict[str, Any]:
         "note": cpu.get("note")
         if cpu.get("phase", "ready") == "ready"
         else f"its model is {cpu['phase']}",
-        "tools": "none" if talk_only else config.seats[name].tools,
+        "tools": "none" if account and account.is_cpu else services.tools_of(name),
         "connected": connected,
         "connection_problem": None if connected else _why(services, connection),
         "conversations": conversations,

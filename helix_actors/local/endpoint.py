@@ -10,8 +10,9 @@ from helix_actors.errors import HelixError
 from helix_actors.transport import transport
 from protocols.local import wire
 from protocols.local.window import Message
-from protocols.local.wire import Listed
-from protocols.transcript import Answer, Cause, Trouble
+from protocols.local.wire import Completion, Listed
+from protocols.tools import ToolSpec
+from protocols.transcript import Cause, Trouble
 
 # A model may think for as long as it likes.
 _TIMEOUT = httpx.Timeout(None, connect=5).as_dict()
@@ -27,6 +28,7 @@ class HungUp(HelixError):
 
 class Endpoint:
     def __init__(self, base_url: str, key: str | None, socket: Path | None = None) -> None:
+        self.takes_tools = True
         self._headers = {"Authorization": f"Bearer {key}"} if key else {}
         base_url = base_url.removesuffix("/chat/completions")
         self._base = base_url if httpx.URL(base_url).path != "/" else f"{base_url}/v1"
@@ -43,8 +45,12 @@ class Endpoint:
         except (httpx.HTTPError, trio.TooSlowError, HungUp) as error:
             return self._unreachable(error)
 
-    async def complete(self, model: str, messages: Sequence[Message]) -> Answer | Trouble:
-        body = {"model": model, "messages": messages, "stream": False}
+    async def complete(
+        self, model: str, messages: Sequence[Message], tools: Sequence[ToolSpec]
+    ) -> Completion | Trouble:
+        body: dict[str, object] = {"model": model, "messages": messages, "stream": False}
+        if tools and self.takes_tools:
+            body["tools"] = wire.offered(tools)
         try:
             return wire.completion(*await self._call("POST", self._completions, body))
         except (httpx.ConnectError, httpx.ConnectTimeout) as error:

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from attrs import frozen
 
-from helix_actors.store import conversations, outbox
+from helix_actors.store import memory, outbox
 from helix_actors.store.conversations import Turn
 from helix_actors.store.database import Connection
 from helix_actors.store.outbox import Parcel
@@ -25,13 +25,14 @@ class Attempt:
 
 
 async def begin(db: Connection, turn: Turn, provider: str, attempt: Attempt) -> bool:
-    """Say whether the prompt may go: not if its turn was stopped or edited meanwhile."""
+    """Say whether the prompt may go: not after a stop, an edit or a new start meanwhile."""
     return bool(
         await db.fetchval(
             """with turn as (
                    update turns set state = 'delivering', changed_at = clock_timestamp()
                    where id = $1 and state = any($2)
                    and (select revision from posts where id = post_id) = $3
+                   and (select generation from conversations where id = conversation_id) = $10
                    returning conversation_id
                ), conversation as (
                    update conversations set provider = $4, last_turn_id = $1
@@ -42,7 +43,7 @@ async def begin(db: Connection, turn: Turn, provider: str, attempt: Attempt) -> 
                select $1, $5, $6, $7, $8, $9 from turn returning true""",
             *(turn.id, list(ENTERED_FROM[State.DELIVERING]), turn.revision, provider),
             *(attempt.account, attempt.prompt, attempt.transcript_offset),
-            *(attempt.shown, attempt.offered_through),
+            *(attempt.shown, attempt.offered_through, turn.conversation.generation),
         )
     )
 
@@ -61,8 +62,10 @@ async def prove(db: Connection, turn: Turn, progress: Progress, at: datetime) ->
     await db.execute(
         """with attempt as (
                update attempts set delivered_at = $5 where turn_id = $1 and ended_at is null
+               returning true
            ), conversation as (
-               update conversations set provider_id = $3 where id = $2 and provider_id is null
+               update conversations set provider_id = $3 from attempt
+               where id = $2 and provider_id is null
            )
            update turns set state = 'delivered', changed_at = clock_timestamp()
            where id = $1 and state = any($4)""",
@@ -87,9 +90,9 @@ async def settle(
             progress.delivered and not isinstance(progress.outcome, Trouble),
         )
         if too_long:
-            await conversations.rebuild(db, turn.conversation.id)
+            await memory.rebuild(db, turn.conversation.id)
         elif progress.compacted:
-            await conversations.forget_seen(db, turn.conversation.id)
+            await memory.forget_seen(db, turn.conversation.id)
     return Parcel(*first) if first and first["sends"] else None
 
 

@@ -1,5 +1,7 @@
 """Posts that Helix owes the chat. A lane, one seat in one channel, is sent in order."""
 
+from collections.abc import Sequence
+
 from attrs import frozen
 
 from helix_actors.store.database import Connection
@@ -56,11 +58,27 @@ is born claimed, which spares it a commit.
 
 
 async def add_notice(db: Connection, post_id: int, seat: str, notice: Notice) -> None:
+    await add_parts(db, post_id, seat, notice.topic, [notice.text])
+
+
+async def add_notice_for(db: Connection, turn_id: int, notice: Notice) -> None:
+    row = await db.fetchrow(
+        """select post_id, seat from turns join conversations c on c.id = conversation_id
+           where turns.id = $1""",
+        turn_id,
+    )
+    assert row
+    await add_notice(db, row["post_id"], row["seat"], notice)
+
+
+async def add_parts(
+    db: Connection, post_id: int, seat: str, topic: str, parts: Sequence[str]
+) -> None:
     await db.execute(
         f"""with owed (post_id, turn_id, seat, topic, parts) as (
-                values ($1::bigint, null::bigint, $2::text, $3::text, array[$4::text])
+                values ($1::bigint, null::bigint, $2::text, $3::text, $4::text[])
             ) {ADD_OWED}""",
-        *(post_id, seat, notice.topic, notice.text),
+        *(post_id, seat, topic, parts),
     )
 
 

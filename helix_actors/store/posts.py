@@ -5,7 +5,7 @@ from contextlib import nullcontext
 
 from attrs import field, frozen
 
-from helix_actors.store import outbox, turns
+from helix_actors.store import memory, outbox, turns
 from helix_actors.store.database import Connection, Row
 from protocols.chat import Attachment, Author, AuthorKind, Post
 from protocols.notices import Notice
@@ -33,12 +33,18 @@ class Arrival:
     """The conversations that an edit no longer asks."""
     retries: Sequence[int] = ()
     """The turns that it asks to have tried again."""
+    stops: Mapping[int, int] = field(factory=dict)
+    """By conversation, the turn that it asks to have stopped."""
+    renewals: Sequence[int] = ()
+    """The conversations that it asks to have started afresh."""
     notices: Sequence[tuple[str, Notice]] = ()
     """Each with the seat that says it."""
 
     @property
     def is_plain(self) -> bool:
-        return not (self.post.deleted or self.withdrawn or self.retries or self.notices)
+        return not (
+            self.post.deleted or self.withdrawn or self.retries or self.stops or self.notices
+        )
 
 
 _CAPTURE = """
@@ -147,5 +153,10 @@ async def _follow_up(db: Connection, room_id: int, arrival: Arrival) -> None:
         await turns.cancel(db, [post_id], turns.WITHDRAWN, arrival.withdrawn)
     for turn_id in arrival.retries:
         await turns.retry(db, turn_id)
+    for turn_id in arrival.stops.values():
+        await turns.stop(db, turn_id, f"{post.author.name} stopped it")
+    for conversation_id in arrival.renewals:
+        await turns.stop_active(db, conversation_id, turns.RENEWED)
+        await memory.rebuild(db, conversation_id)
     for seat, notice in arrival.notices:
         await outbox.add_notice(db, post_id, seat, notice)

@@ -4,6 +4,7 @@ from typing import Any
 
 from helix_actors.store.database import Connection
 from helix_actors.store.turns import IN_MAILBOX
+from protocols.signs import PROGRESS
 
 Report = dict[str, Any]
 
@@ -21,6 +22,18 @@ async def backlog(db: Connection, seconds: float) -> Report:
     )
     assert row
     return dict(row)
+
+
+async def mailboxes_in(db: Connection, room_id: int) -> dict[str, tuple[str | None, int]]:
+    """By seat, whose message it is at work on in a room, and how many wait there."""
+    rows = await db.fetch(
+        f"""select seat, min(author_name) filter (where state <> 'queued'),
+                   count(*) filter (where state = 'queued')
+            from conversations c join turns on conversation_id = c.id
+            join posts on posts.id = post_id where c.room_id = $1 and {IN_MAILBOX} group by seat""",
+        room_id,
+    )
+    return {seat: (asker, waiting) for seat, asker, waiting in rows}
 
 
 async def list_turns(db: Connection, seat: str | None, finished: bool, limit: int) -> list[Report]:
@@ -64,7 +77,7 @@ async def responses(db: Connection, chat_id: str) -> Report:
                                'seat', seat, 'post', chat_id, 'text', outbox.text,
                                'notice', turn_id is null) order by settled_at), '[]')
                     from outbox join post on post.id = post_id
-                    where chat_id is not null) as posts""",
+                    where chat_id is not null and key not like '%:{PROGRESS}-%') as posts""",
         chat_id,
     )
     assert row

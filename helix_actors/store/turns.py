@@ -15,6 +15,7 @@ DELETED = "its message was deleted"
 WITHDRAWN = "an edit took the mention away"
 OVERDUE = "it was too old to answer unasked"
 BY_OPERATOR = "an operator stopped it"
+RENEWED = "an operator had me start afresh"
 LEFT_ROOM = "the seat left the room"
 ENDED_BEFORE = "the chat shows that it had ended"
 UNSEATED = "an operator removed the seat"
@@ -77,6 +78,32 @@ async def retry(db: Connection, turn_id: int) -> Moved | None:
                 *(turn_id, Approach.POSSIBLY_BEGUN),
             )
         return turn
+
+
+async def stoppable(
+    db: Connection, conversation_id: int, request: Post, anyones: bool
+) -> int | None:
+    """What `stop` means here: the turn under way, or else the last that waits.
+
+    In a thread, that thread's comes first. Only an operator reaches other people's messages.
+    """
+    turn_id: int | None = await db.fetchval(
+        f"""select turns.id from turns join posts on posts.id = post_id
+            where conversation_id = $1 and {IN_MAILBOX} and ($4 or author_id = $3)
+            order by root is not distinct from $2 desc, state <> 'queued' desc,
+                     turns.id = (select min(id) from turns
+                                 where conversation_id = $1 and {IN_MAILBOX}) desc,
+                     author_id = $3 desc, turns.id desc limit 1""",
+        *(conversation_id, request.thread, request.author.id, anyones),
+    )
+    return turn_id
+
+
+async def stop_active(db: Connection, conversation_id: int, reason: str) -> None:
+    active = """select id from turns
+                where conversation_id = $1 and state in ('delivering', 'delivered')"""
+    if turn_id := await db.fetchval(active, conversation_id):
+        await stop(db, turn_id, reason)
 
 
 async def retryable(

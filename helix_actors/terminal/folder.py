@@ -3,8 +3,11 @@
 import re
 from contextlib import suppress
 from pathlib import Path
+from typing import BinaryIO
 
-from helix_actors.terminal.profile import remove
+from helix_actors.errors import HelixError
+from helix_actors.terminal.profile import open_within, remove
+from protocols.text import storable
 
 _LONGEST_NAME = 200
 
@@ -25,6 +28,17 @@ class Folder:
         directory = self.inbox / str(number)
         directory.mkdir(parents=True, exist_ok=True)
         return directory / (fitted or "file")
+
+    def open(self, name: str) -> BinaryIO:
+        """A regular file that a model has named, if it is in the working directory or the inbox."""
+        path = self.workdir / storable(name)
+        for root in (self.workdir, self.inbox):
+            is_within = path.is_relative_to(root) and ".." not in path.parts
+            if is_within and (file := open_within(root, path.relative_to(root))):
+                return file
+        raise HelixError(
+            "there is no such file in your working directory, and links are not followed"
+        )
 
     def empty_inbox(self) -> None:
         """The directory itself stays: a running jail has it mounted."""

@@ -9,6 +9,7 @@ from pathlib import Path
 from attrs import field, frozen
 
 from helix_actors.terminal import profile
+from helix_actors.terminal.folder import Folder
 from helix_actors.terminal.program import Program
 from protocols.vendor import Account, Launch, Session
 
@@ -62,6 +63,13 @@ class Jail:
         shared = [] if session.account.api_key else [session.account.directory]
         places = [session.profile, session.workdir, *shared]
         return self._confine(program, launch, [*map(Path, places)], [Path(session.inbox)])
+
+    def tool(self, program: Program, folder: Folder, launch: Launch) -> Command:
+        """A command of a local model's, which sees no transcript and no credential."""
+        assert self.bubblewrap
+        return self._confine(
+            program, launch, [folder.path / "home", folder.workdir], [folder.inbox]
+        )
 
     def login(self, program: Program, account: Account, launch: Launch) -> Command:
         """A login is confined too: a seat with tools can leave settings in the account."""

@@ -4,14 +4,17 @@ A small model copies the markers of `protocols.prompt` into its answers. Here ev
 is quoted instead, so no post can pass for Helix or for another author.
 """
 
+import codecs
+from collections.abc import Sequence
+from pathlib import PurePath
+
 from protocols.chat import Channel, Post
-from protocols.local.window import Window, tokens
+from protocols.local.window import LONGEST_TOKEN, Message, Window, shortened, tokens
 from protocols.prompt import Brief, Prompt, byname, choose, notes, place, quoted, whereabouts
 from protocols.text import plain
 
 _END_OF_BACKGROUND = "\n\n---\n\n"
-_LONGEST_TOKEN = 8
-_CUT = "\n[…]\n"
+NO_IMAGES = "Note: you cannot see images."
 
 
 def instructions(seat: str, role: str | None, channel: Channel) -> str:
@@ -25,18 +28,17 @@ def instructions(seat: str, role: str | None, channel: Channel) -> str:
 
 def compose(brief: Brief, window: Window) -> Prompt:
     message = brief.message
-    unopened = [f"You cannot open the attached file {quoted(f.name)}." for f in message.files]
-    lines = [f"Note: {note}" for note in (*notes(brief), *unopened)]
+    lines = [f"Note: {note}" for note in notes(brief)]
     ask = "\n".join([*lines, f"{byname(message)} asks you:", _quote(message.text)])
     room = window.room_for_background(ask)
 
     def background(post: Post) -> str:
         files = "".join(f", with {quoted(file.name)}" for file in post.files)
         heading = f"{byname(post)} wrote {whereabouts(post, message)}{files}:"
-        return f"{heading}\n{_quote(_shortened(post.text, room // 2))}"
+        return f"{heading}\n{_quote(shortened(post.text, room // 2))}"
 
     def size_of(post: Post, left: int) -> int:
-        least = min(len(post.text) // _LONGEST_TOKEN, room // 4)
+        least = min(len(post.text) // LONGEST_TOKEN, room // 4)
         return least if least > left else tokens(background(post)) + 2
 
     shown = choose(brief, size_of, room)
@@ -50,14 +52,24 @@ def without_background(prompt: str) -> str:
     return prompt.rpartition(_END_OF_BACKGROUND)[2]
 
 
+def attached(path: PurePath, start: str | None, size: int, room: int) -> str:
+    """A file of the message's, with as much of its text as fits."""
+    heading = f"Attached, {size:,} bytes: {quoted(path)}"
+    if not start:
+        return heading
+    shown = start[: len(start) * room // max(tokens(start), room, 1)]
+    is_whole = len(shown.encode()) + len(codecs.BOM_UTF8) >= size
+    return f"{heading}. {'It reads' if is_whole else 'Only its start fits here'}:\n{_quote(shown)}"
+
+
+def enclosing(prompt: Message, text: str, images: Sequence[str]) -> Message:
+    content = "\n\n".join(filter(None, [prompt["content"], text]))
+    pictures = [{"type": "image_url", "image_url": {"url": image}} for image in images]
+    return {
+        **prompt,
+        "content": [{"type": "text", "text": content}, *pictures] if images else content,
+    }
+
+
 def _quote(text: str) -> str:
     return "> " + plain(text).replace("\n", "\n> ")
-
-
-def _shortened(text: str, room: int) -> str:
-    """In a small window, one long post would otherwise not be seen at all."""
-    sample = text[: room * _LONGEST_TOKEN]  # counting all of it would cost more than the turn
-    if len(text) <= room or ((size := tokens(sample)) <= room and sample == text):
-        return text
-    half = max(len(sample) * room // max(size, room) // 2, 1)
-    return text[:half] + _CUT + text[-half:]

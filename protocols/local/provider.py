@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 
+from protocols.local.wire import Call
 from protocols.provider import Provider
 from protocols.transcript import (
     Answer,
@@ -15,7 +16,10 @@ from protocols.transcript import (
     Prompted,
     Record,
     Said,
+    Spent,
     Trouble,
+    Usage,
+    UsedTool,
 )
 
 # Servers tokenise these as the chat template's own, so a post could end its turn and begin another.
@@ -25,6 +29,7 @@ _CONTROL_TOKEN = re.compile(
     r"|\[(?=/?(?:INST|SYSTEM_PROMPT|TOOL_CALLS|TOOL_RESULTS|AVAILABLE_TOOLS)\])"
 )
 
+_LONGEST_STEP = 160
 COMPACTED: Record = {"compacted": True}
 
 
@@ -41,6 +46,10 @@ class Local(Provider):
                 yield from (Identified(provider_id), Prompted(text))
             case {"answer": str(text)}:
                 yield from (Said(text, "answer"), Ended())
+            case {"tool": str(what)}:
+                yield UsedTool(what)
+            case {"request": str(key), "usage": [int(read), int(written), int(cached)]}:
+                yield Spent(key, read, written, cached)
             case {"compacted": True}:
                 yield Compacted()
             case {"trouble": str(cause), "detail": str(detail)} if cause in list(Cause):
@@ -52,6 +61,15 @@ class Local(Provider):
 
 def prompt_record(provider_id: str, prompt: str) -> Record:
     return {"conversation": provider_id, "prompt": prompt}
+
+
+def tool_record(call: Call) -> Record:
+    first = next(iter((call.arguments or {}).values()), "")
+    return {"tool": " ".join(f"{call.name}: {first}"[:_LONGEST_STEP].split()).removesuffix(":")}
+
+
+def usage_record(key: str, usage: Usage) -> Record:
+    return {"request": key, "usage": [usage.input, usage.output, usage.cached]}
 
 
 def outcome_record(outcome: Answer | Trouble) -> Record:

@@ -2,11 +2,14 @@
 
 import json
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from attrs import frozen
 
-from protocols.transcript import Answer, Cause, Trouble
+from protocols.text import storable
+from protocols.tools import ToolSpec
+from protocols.transcript import Cause, Trouble, Usage
 
 _THINKING = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
 _TOO_LONG = re.compile(r"context.(?:length|size|window)|too long|too many tokens", re.IGNORECASE)
@@ -31,16 +34,51 @@ class Listed:
     context_tokens: int | None
 
 
-def completion(status: int, body: bytes) -> Answer | Trouble:
+@frozen
+class Call:
+    id: str
+    name: str
+    arguments: dict[str, Any] | None
+    """None if the model wrote something other than a JSON object."""
+
+
+@frozen
+class Completion:
+    text: str
+    calls: Sequence[Call]
+    usage: Usage
+
+    @property
+    def message(self) -> dict[str, Any]:
+        """As the next request must repeat it."""
+        calls = [
+            {
+                "id": call.id,
+                "type": "function",
+                "function": {"name": call.name, "arguments": json.dumps(call.arguments or {})},
+            }
+            for call in self.calls
+        ]
+        return {"role": "assistant", "content": self.text, "tool_calls": calls}
+
+
+def offered(tools: Sequence[ToolSpec]) -> list[dict[str, Any]]:
+    functions = (
+        {"name": tool.name, "description": tool.description, "parameters": tool.schema}
+        for tool in tools
+    )
+    return [{"type": "function", "function": function} for function in functions]
+
+
+def completion(status: int, body: bytes) -> Completion | Trouble:
     if status != 200:
         return refusal(status, body)
     match _parse(body):
-        case {"choices": [{"message": dict(message)} as choice, *_]}:
-            content = message.get("content")
-            text = _THINKING.sub("", content).strip() if isinstance(content, str) else ""
-            return Answer(
-                text + _CUT_SHORT * bool(text and choice.get("finish_reason") == "length")
-            )
+        case {"choices": [{"message": dict(message)} as choice, *_], **rest}:
+            content, calls = message.get("content"), message.get("tool_calls")
+            text = _THINKING.sub("", storable(content)).strip() if isinstance(content, str) else ""
+            text += _CUT_SHORT * bool(text and choice.get("finish_reason") == "length")
+            return Completion(text, _calls(calls), _usage(rest.get("usage")))
         case {"error": _}:
             return refusal(status, body)
     return _NOT_UNDERSTOOD
@@ -87,6 +125,28 @@ def refusal(status: int, body: bytes) -> Trouble:
     return Trouble(Cause.TOO_LONG if too_long else Cause.API, detail)
 
 
+def _calls(calls: object) -> list[Call]:
+    found = []
+    for number, call in enumerate(calls if isinstance(calls, list) else ()):
+        match call:
+            case {"function": {"name": str(name), **function}}:
+                given = function.get("arguments") or {}
+                arguments = _parse(given) if isinstance(given, str) else given
+                usable = arguments if isinstance(arguments, dict) else None
+                found.append(Call(str(call.get("id") or f"call{number:05}"), name, usable))
+    return found
+
+
+def _usage(usage: object) -> Usage:
+    match usage:
+        case {"prompt_tokens": int(read), "completion_tokens": int(written)}:
+            match usage:
+                case {"prompt_tokens_details": {"cached_tokens": int(cached)}}:
+                    return Usage(max(read - cached, 0), written, cached)
+            return Usage(read, written)
+    return Usage()
+
+
 def _listed(entry: dict[str, Any]) -> Listed:
     match entry:  # vLLM's way, then llama.cpp's
         case {"max_model_len": int(size)} | {"meta": {"n_ctx": int(size)}} if size > 0:
@@ -94,7 +154,7 @@ def _listed(entry: dict[str, Any]) -> Listed:
     return Listed(str(entry.get("id")), None)
 
 
-def _parse(body: bytes) -> object:
+def _parse(body: bytes | str) -> object:
     try:
         return json.loads(body)
     except (ValueError, RecursionError):

@@ -126,9 +126,9 @@ def choice(content, reason="stop"):
 
 
 def test_an_answer_is_without_its_thinking_and_says_if_it_was_cut():
-    assert wire.completion(200, choice("<think>hm\n</think>\n\nYes.")) == Answer("Yes.")
-    assert wire.completion(200, choice("<think>hm", "length")) == Answer("")
-    assert wire.completion(200, choice(None)) == Answer("")
+    assert wire.completion(200, choice("<think>hm\n</think>\n\nYes.")).text == "Yes."
+    assert wire.completion(200, choice("<think>hm", "length")).text == ""
+    assert wire.completion(200, choice(None)).text == ""
     assert "cut this answer short" in wire.completion(200, choice("It is", "length")).text
 
 

@@ -12,6 +12,7 @@ def as_mattermost(post):
     return {
         **post,
         "root_id": post["thread"] or "",
+        "create_at": post["created_at"],
         "message": post["text"],
         "user_id": post["author"]["name"],
         "file_ids": [file["id"] for file in post["files"]],
@@ -60,6 +61,15 @@ class Person:
 
     def delete(self, post):
         self.api("DELETE", f"/posts/{post['id']}")
+
+    def react(self, post, emoji):
+        self.api("PUT", f"/posts/{post['id']}/reactions/{emoji}")
+
+    def reactions(self, post):
+        (now,) = (
+            p for p in self.api("GET", f"/posts/{post['id']}/thread") if p["id"] == post["id"]
+        )
+        return sorted(reaction["emoji"] for reaction in now["reactions"])
 
     def group(self, *names):
         made = self.api("POST", "/directs", {"members": list(map(str, names))})

@@ -179,7 +179,8 @@ class Helix:
     def settled(self):
         """Likewise, and until every post that was sent has come back and been captured."""
         self.quiet()
-        missing = "select chat_id from outbox except select chat_id from posts"
+        missing = """select chat_id from outbox where key not like '%:progress-%'
+                     except select chat_id from posts"""
         eventually(lambda: not self.sql(missing))
 
     def stop(self):

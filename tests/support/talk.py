@@ -14,7 +14,9 @@ TAG = re.compile(r"\btag[0-9a-f]{8}\b")
 _MESSAGE = re.compile(
     r"^\[helix (\w+) answer\][^\n]*\n(.*?)\n\[helix \1 (?:file|end)\]", re.S | re.M
 )
-_QUOTED_MESSAGE = re.compile(r"^[^>\n]* asks you:\n((?:> .*\n?)*)\Z", re.M)
+_QUOTED_MESSAGE = re.compile(
+    r"^[^>\n]* asks you:\n((?:> .*\n)*> .*)(?:\n\nAttached[\s\S]*)?\Z", re.M
+)
 
 
 def new_tag():
@@ -57,6 +59,21 @@ class Team:
         self.channel = channel or self.site.channel(self.alice)
         self._names = {}
 
+    def configure(self, seat=None, **settings):
+        """Replace some of a seat's settings, or else whole tables."""
+        (self.helix.config["seats"][seat] if seat else self.helix.config).update(settings)
+        self.helix.save()
+        return self.helix.call("reload")["changed"]
+
+    def name_operators(self, *names):
+        table = "mattermost" if "mattermost" in self.helix.config else "web"
+        self.configure(**{table: {**self.helix.config[table], "operators": list(names)}})
+
+    def say(self, text, root=None, by=None, channel=None):
+        """Post just this text, with no tag."""
+        by, channel = by or self.alice, channel or (root["channel"] if root else self.channel)
+        return {**by.post(channel, text, root=root), "channel": channel, "by": by}
+
     def room(self, *seats, **options):
         """A new channel, into which alice has invited these seats."""
         return self.site.channel(self.alice, *seats, **options)
@@ -93,8 +110,8 @@ class Team:
         ]
 
     def responses(self, question, topic=""):
-        """The seats' posts for this question, by their outbox keys."""
-        key = re.compile(rf"{question['id']}:[^:]+:{topic}")
+        """The seats' posts for this question, by their outbox keys. Progress only if asked for."""
+        key = re.compile(rf"{question['id']}:[^:]+:{topic or '(?!progress)'}")
         said = self.said(question["channel"], question["by"])
         return [post for post in said if key.match(post["props"].get("helix_key", ""))]
 
@@ -113,6 +130,11 @@ class Team:
         (post,) = self.answers(question, topic=topic)
         assert post["root_id"] == (question["root_id"] or question["id"])
         return post["message"]
+
+    def results(self, question):
+        """What the model was told by its tools, once it has answered."""
+        self.answer(question)
+        return "\n".join(self.requests(question)[-1].tool_results)
 
     def requests(self, question):
         return [r for r in self.model.requests if tag_in(message_in(r.prompt)) == question["tag"]]

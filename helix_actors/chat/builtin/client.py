@@ -15,6 +15,7 @@ from helix_actors.chat.builtin.model import (
     Kind,
     Message,
     News,
+    Typing,
     Uncertain,
     User,
 )
@@ -26,6 +27,7 @@ from helix_actors.chat.interface import (
     Gap,
     History,
     Presence,
+    Reacted,
 )
 from protocols import chat
 from protocols.chat import Attachment, Author, AuthorKind, Post, RoomKind
@@ -52,11 +54,14 @@ class BuiltIn:
             match news:
                 case Uncertain():
                     report(Gap())
-                case Change(channel, changed, members_before=before):
+                case Change(channel, changed, touched, before):
                     if before is not None and seat in (*before, *channel.members):
                         report(ChannelChanged(channel.id))
                     for message in changed if seat in channel.members else ():
                         report(_decode(message))
+                    for message in touched:
+                        if message.author.name == seat and message.reactions:
+                            report(Reacted(message.id))
 
         with self._server.listening(hear):
             report(Gap())
@@ -98,6 +103,23 @@ class BuiltIn:
     async def delete(self, seat: str, post_id: str) -> None:
         await self._server.change(posts.delete, _as(seat), post_id)
 
+    async def edit(self, seat: str, post_id: str, text: str) -> None:
+        await self._server.change(posts.edit, _as(seat), post_id, self._server.clean(text))
+
+    async def react(self, seat: str, post_id: str, emoji: str, *, present: bool = True) -> None:
+        await self._server.change(posts.react, _as(seat), post_id, emoji, present)
+
+    async def reactions(self, seat: str, post_id: str) -> list[tuple[Author, str]]:
+        post = await self._db.run(reading.visible, _as(seat), post_id)
+        users = {user.name: user for user in await self._db.run(people.everyone)}
+        return [
+            (_author(users[r["user"]]), r["emoji"]) for r in post.reactions if r["user"] in users
+        ]
+
+    async def show_typing(self, seat: str, channel_id: str, thread: str | None) -> None:
+        channel = await self._db.run(channels.readable, _as(seat), channel_id)
+        self._server.announce(Typing(channel, thread, seat))
+
     async def direct_channel(self, seat: str, user_id: str) -> str:
         return (await self._server.change(membership.open_direct, _as(seat), [user_id])).channel.id
 
@@ -125,12 +147,16 @@ def _as(seat: str) -> User:
     return User(seat, Kind.SEAT)
 
 
+def _author(user: User) -> Author:
+    return Author(user.name, user.name, _AUTHORS[user.kind])
+
+
 def _decode(message: Message) -> Post:
     author = message.author
     return Post(
         id=message.id,
         channel_id=message.channel,
-        author=Author(author.name, author.name, _AUTHORS[author.kind]),
+        author=_author(author),
         text=message.text,
         created_at=message.created_at,
         thread=message.thread,

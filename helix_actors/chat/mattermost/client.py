@@ -1,5 +1,6 @@
 """The `Chat` interface, on Mattermost."""
 
+import json
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from itertools import chain
@@ -16,6 +17,7 @@ from helix_actors.chat.interface import (
     Gap,
     History,
     Presence,
+    Reacted,
     TokenRejected,
 )
 from helix_actors.chat.mattermost import wire
@@ -23,7 +25,7 @@ from helix_actors.chat.mattermost.history import read_history
 from helix_actors.chat.mattermost.rest import Rest
 from helix_actors.chat.mattermost.stream import Stream
 from helix_actors.credentials import Bot
-from protocols.chat import Attachment, Channel, Post, RoomKind
+from protocols.chat import Attachment, Author, Channel, Post, RoomKind
 
 _NAMES_KEPT_SECONDS = 60
 _BATCH = 100
@@ -129,6 +131,29 @@ class Mattermost:
     async def delete(self, seat: str, post_id: str) -> None:
         await self._call(seat, "DELETE", f"/posts/{post_id}")
 
+    async def edit(self, seat: str, post_id: str, text: str) -> None:
+        await self._call(seat, "PUT", f"/posts/{post_id}/patch", {"message": text})
+
+    async def react(self, seat: str, post_id: str, emoji: str, *, present: bool = True) -> None:
+        user_id = self._bot(seat).user_id
+        if present:
+            reaction = {"user_id": user_id, "post_id": post_id, "emoji_name": emoji}
+            await self._call(seat, "POST", "/reactions", reaction)
+        else:
+            await self._call(seat, "DELETE", f"/users/{user_id}/posts/{post_id}/reactions/{emoji}")
+
+    async def reactions(self, seat: str, post_id: str) -> list[tuple[Author, str]]:
+        found = await self._call(seat, "GET", f"/posts/{post_id}/reactions") or []
+        others = {reaction["user_id"] for reaction in found} - self._seats.keys()
+        users = {user.id: user for user in await self._look_up(seat, "ids", list(others))}
+        return [
+            (users[r["user_id"]].decode(), r["emoji_name"]) for r in found if r["user_id"] in users
+        ]
+
+    async def show_typing(self, seat: str, channel_id: str, thread: str | None) -> None:
+        where = {"channel_id": channel_id, "parent_id": thread or ""}
+        await self._call(seat, "POST", "/users/me/typing", where)
+
     async def direct_channel(self, seat: str, user_id: str) -> str:
         pair = [self._bot(seat).user_id, user_id]
         return str((await self._call(seat, "POST", "/channels/direct", pair))["id"])
@@ -176,6 +201,9 @@ class Mattermost:
                     frame.broadcast and frame.broadcast.channel_id
                 )
                 return ChannelChanged(channel_id) if channel_id else None
+            case "reaction_added":
+                reaction = json.loads(data["reaction"])
+                return None if reaction["user_id"] in self._seats else Reacted(reaction["post_id"])
             case "leave_team" if data.get("user_id") in self._seats:
                 return Gap()  # it has left every channel there, and no event says which
             case "user_updated" | "new_user":

@@ -21,6 +21,9 @@ class User(BaseModel):
     delete_at: int = 0
     roles: str = ""
 
+    def decode(self) -> Author:
+        return Author(self.id, self.username, AuthorKind.AGENT if self.is_bot else AuthorKind.HUMAN)
+
 
 class Channel(BaseModel):
     id: str

@@ -1,7 +1,6 @@
 """Listing, retrying and stopping turns."""
 
-from helix_actors.actors.messages import OUTBOX, SEATS, Flush, Mail
-from helix_actors.actors.seat import TurnStopped
+from helix_actors.actors.messages import HERALD, OUTBOX, SEATS, Flush, Mail, Stir, TurnStopped
 from helix_actors.control.actions.desk import Desk, Id, Limit, known_seat
 from helix_actors.errors import HelixError
 from helix_actors.store import reports, turns
@@ -26,6 +25,7 @@ class Turns(Desk):
         if moved.seat not in self._services.config.seats:
             await self._db.run(turns.stop, turn, turns.UNSEATED)
             raise HelixError(f"turn {turn} is for `{moved.seat}`, which is no longer a seat")
+        (self._root / HERALD).tell(Stir())
         self._record("turn.retried", moved.seat, turn_id=turn)
         return {"turn": turn, "state": "queued"}
 

@@ -55,6 +55,15 @@ class Person:
     def delete(self, post):
         self.api("DELETE", f"/posts/{post['id']}")
 
+    def react(self, post, emoji):
+        self.api(
+            "POST", "/reactions", {"user_id": self.id, "post_id": post["id"], "emoji_name": emoji}
+        )
+
+    def reactions(self, post):
+        found = self.api("GET", f"/posts/{post['id']}/reactions") or []
+        return sorted(reaction["emoji_name"] for reaction in found)
+
     def direct(self, username):
         made = self.api("POST", "/channels/direct", [self.id, self.site.user_id(username)])
         return Channel(made["id"], made["name"])

@@ -203,6 +203,13 @@ def react(call):
     return reaction
 
 
+@route("GET", "/posts/{post_id}/reactions")
+def reactions(call, post_id):
+    post = call.state.live_post(post_id)
+    require(post and call.channel(post["channel_id"]))
+    return list(call.state.reactions[post_id].values()) or None
+
+
 @route("DELETE", "/users/{user_id}/posts/{post_id}/reactions/{emoji}")
 def unreact(call, user_id, post_id, emoji):
     user_id = call.person(user_id)["id"]

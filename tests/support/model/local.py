@@ -1,8 +1,10 @@
 """OpenAI's Chat Completions API, as local servers speak it."""
 
 import json
+import shlex
+import uuid
 
-from tests.support.model.script import Fail, Request, Say
+from tests.support.model.script import Ask, Call, Fail, Read, Request, Run, Say, Use, Write
 from tests.support.model.server import Response
 
 MODEL = "made-up-model"
@@ -24,7 +26,8 @@ def respond(path, headers, body, decide):
     if path != "/v1/chat/completions":
         return Response.json({"error": {"message": "Not found"}}, 404)
     body = json.loads(body)
-    system, *rest = body["messages"]
+    system, *everything = body["messages"]
+    rest = [m for m in everything if m["role"] != "tool" and not m.get("tool_calls")]
     if [m["role"] for m in rest] != ["user", *["assistant", "user"] * (len(rest) // 2)]:
         return Response.json({"error": {"message": "Conversation roles must alternate"}}, 400)
     request = Request(
@@ -32,19 +35,47 @@ def respond(path, headers, body, decide):
         key=headers.get("authorization", "").removeprefix("Bearer "),
         model=body["model"],
         system=system["content"],
-        prompts=[message["content"] for message in rest[::2]],
-        tool_results=[],
-        tools=[],
+        prompts=[_text(message["content"]) for message in rest[::2]],
+        tool_results=[m["content"] for m in everything if m["role"] == "tool"],
+        tools=[tool["function"]["name"] for tool in body.get("tools", [])],
         body=body,
     )
-    match decide(request):
-        case Say(text):
-            message = {"role": "assistant", "content": text}
-            return Response.json({"choices": [{"message": message, "finish_reason": "stop"}]})
+    return _act(decide(request))
+
+
+def _text(content):
+    return content if isinstance(content, str) else content[0]["text"]
+
+
+def _reply(message, read=100, written=10, cached=0):
+    usage = {
+        "prompt_tokens": read + cached,
+        "completion_tokens": written,
+        "prompt_tokens_details": {"cached_tokens": cached},
+    }
+    choice = {"message": {"role": "assistant", **message}, "finish_reason": "stop"}
+    return Response.json({"choices": [choice], "usage": usage})
+
+
+def _act(action):
+    match action:
+        case Say(text, read, written, cached):
+            return _reply({"content": text}, read, written, cached)
+        case Run(command):
+            return _act(Use("run_command", {"command": command}))
+        case Read(path):
+            return _act(Use("read_file", {"path": str(path)}))
+        case Write(path, text):
+            return _act(Run(f"printf %s {shlex.quote(text)} > {shlex.quote(str(path))}"))
+        case Ask(text):
+            return _act(Use("ask_people", {"question": text}))
+        case Use(name, arguments) | Call(name, arguments):
+            function = {"name": name, "arguments": json.dumps(arguments)}
+            return _reply({"tool_calls": [{"id": uuid.uuid4().hex, "function": function}]})
         case Fail("dropped"):
             return Response(b"{", dropped=True)
         case Fail(kind):
             status, why = _REFUSALS[kind]
             return Response.json({"error": {"message": why}}, status)
-        case action:
+        case _:
             raise ValueError(f"no such action: {action!r}")

@@ -1,0 +1,78 @@
+"""Control words. A room carries them out as it captures them, so they wait behind no mailbox."""
+
+from collections.abc import Collection
+
+from attrs import evolve
+
+from helix_actors.control.status import status
+from helix_actors.services import Services
+from helix_actors.store import reports, turns
+from helix_actors.store.posts import Arrival
+from helix_actors.store.rooms import Room
+from protocols import notices
+from protocols.chat import Post
+from protocols.commands import Command
+from supervisors import Ref
+
+
+class Orders:
+    """Each method is named after its word. It says what is to be committed with the post."""
+
+    def __init__(
+        self, services: Services, root: Ref, room: Room, post: Post, seats: Collection[str]
+    ) -> None:
+        self._services, self._db, self._root = services, services.db, root
+        self._room, self._post = room, post
+        self._conversations = {seat: room.conversations[seat] for seat in seats}
+        self._first = next(iter(seats))
+        self._is_operator = post.author.name in services.operators(room.channel.id)
+        self._arrival = Arrival(post=post, routing="")
+
+    async def obey(self, command: Command) -> Arrival:
+        arrival: Arrival = await getattr(self, f"_{command}")()
+        routing = f"the control word `{command}`, for {', '.join(self._conversations)}"
+        return evolve(arrival, routing=routing)
+
+    async def _stop(self) -> Arrival:
+        found = {
+            seat: await self._db.run(turns.stoppable, conversation, self._post, self._is_operator)
+            for seat, conversation in self._conversations.items()
+        }
+        return evolve(
+            self._arrival,
+            stops={self._conversations[seat]: turn for seat, turn in found.items() if turn},
+            notices=[(seat, notices.nothing_to_stop()) for seat in found if not found[seat]],
+        )
+
+    async def _retry(self) -> Arrival:
+        found = {
+            seat: await self._db.run(turns.retryable, conversation, self._post, self._is_operator)
+            for seat, conversation in self._conversations.items()
+        }
+        return evolve(
+            self._arrival,
+            retries=[turn_id for turn_ids in found.values() for turn_id in turn_ids],
+            notices=[(seat, notices.nothing_to_retry()) for seat in found if not found[seat]],
+        )
+
+    async def _new(self) -> Arrival:
+        if not self._is_operator:
+            return self._say(notices.operators_only())
+        return evolve(
+            self._arrival,
+            renewals=list(self._conversations.values()),
+            notices=[(seat, notices.renewed()) for seat in self._conversations],
+        )
+
+    async def _status(self) -> Arrival:
+        """Of this room alone: what goes on in another is not for it to know."""
+        seats = (await status(self._services, self._root))["seats"]
+        here = await self._db.run(reports.mailboxes_in, self._room.id)
+        states = {seat: seats[seat]["state"] for seat in self._room.conversations if seat in seats}
+        return self._say(notices.status(states, here))
+
+    async def _help(self) -> Arrival:
+        return self._say(notices.manual(self._first, list(self._room.conversations)))
+
+    def _say(self, notice: notices.Notice) -> Arrival:
+        return evolve(self._arrival, notices=[(self._first, notice)])

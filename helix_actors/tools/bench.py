@@ -1,0 +1,123 @@
+"""A conversation's workbench: the tools and the people that its model can turn to in mid-turn."""
+
+import logging
+import secrets
+import traceback
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import trio
+from pydantic import ValidationError
+
+from helix_actors.errors import HelixError
+from helix_actors.services import Services
+from helix_actors.store.conversations import Turn
+from helix_actors.terminal.folder import Folder
+from helix_actors.tools.asking import Asking
+from helix_actors.tools.basics import AskPeople, ReadFile, RunCommand
+from helix_actors.tools.tool import Context, Tool, spec_of
+from protocols.requests import Decision, Permission, Question
+from protocols.text import storable
+from protocols.tools import ToolSpec
+from protocols.transcript import Progress, Record
+from protocols.vendor import Tools, Vendor
+from supervisors import Ref
+
+_FOR_EVERY_SEAT: Sequence[type[Tool]] = ()
+_MOST_REQUESTS = 8
+"""At once, from one turn."""
+
+
+class Bench:
+    def __init__(
+        self, services: Services, root: Ref, folder: Folder, vendor: Vendor | None, policy: Tools
+    ) -> None:
+        self.token = secrets.token_urlsafe(24)
+        self.turn: Turn | None = None
+        self.progress: Callable[[], Progress] = lambda: Progress("")
+        self.askings: list[Asking] = []
+        self._services, self._root, self._folder = services, root, folder
+        self._vendor, self._policy = vendor, policy
+        self._calls: set[trio.CancelScope] = set()
+        self._tools = {tool.name: tool for tool in _tools_for(vendor, policy)}
+
+    @property
+    def tools(self) -> Sequence[ToolSpec]:
+        return [spec_of(tool) for tool in self._tools.values()]
+
+    @contextmanager
+    def serving(self, turn: Turn, progress: Callable[[], Progress]) -> Iterator[None]:
+        self.turn, self.progress = turn, progress
+        try:
+            yield
+        finally:
+            self.turn = None
+            for call in self._calls:
+                call.cancel()
+
+    async def call(self, name: str, arguments: dict[str, Any]) -> str:
+        if name not in self._tools:
+            raise HelixError(f"there is no such tool; there are: {', '.join(self._tools)}")
+        try:
+            tool = self._tools[name].model_validate(arguments)
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise HelixError(f"`{'.'.join(map(str, first['loc']))}`: {first['msg']}") from None
+        with self._during_turn() as turn:
+            context = Context(self._services, self._root, turn, self._folder, self._ask)
+            return self._services.credentials.redact(storable(await tool.run(context)))
+        raise HelixError("the turn has ended")
+
+    async def hook(self, body: Record) -> Record:
+        assert self._vendor
+        if (request := self._vendor.request_in(body)) is None:
+            return self._vendor.respond(body, None)
+        decision = Decision(False, "The turn has ended.")
+        try:
+            with self._during_turn():
+                decision = await self._ask(request)
+        except HelixError as error:
+            decision = Decision(False, str(error))
+        return self._vendor.respond(body, decision)
+
+    async def _ask(self, request: Permission | Question) -> Decision:
+        assert self.turn
+        if isinstance(request, Permission) and self._policy is not Tools.ASK:
+            return Decision(self._policy is Tools.AUTO, "This seat may only talk.")
+        if len(self.askings) >= _MOST_REQUESTS:
+            return Decision(False, "Too many requests wait already. Ask again after those.")
+        self.askings.append(asking := Asking(self._services, self._root, self.turn, request))
+        try:
+            return await asking.decide()
+        finally:
+            self.askings.remove(asking)
+
+    @contextmanager
+    def _during_turn(self) -> Iterator[Turn]:
+        """The block is cancelled when the turn ends. A fault in it fails the call, not the turn."""
+        if (turn := self.turn) is None:
+            raise HelixError("no request is under way")
+        with trio.CancelScope() as call:
+            self._calls.add(call)
+            try:
+                yield turn
+            except HelixError:
+                raise
+            except Exception as error:
+                detail, seat = traceback.format_exc(), turn.conversation.seat
+                self._services.journal.record("tool.crashed", seat, detail, turn.id, logging.ERROR)
+                raise HelixError(f"Helix itself failed ({type(error).__name__})") from error
+            finally:
+                self._calls.remove(call)
+
+
+def _tools_for(vendor: Vendor | None, policy: Tools) -> Iterator[type[Tool]]:
+    """Helix makes up for what the provider lacks."""
+    yield from _FOR_EVERY_SEAT
+    if not (vendor and vendor.asks_natively):
+        yield AskPeople
+    if policy is not Tools.NONE and not (vendor and vendor.reads_natively):
+        yield ReadFile
+    if policy is not Tools.NONE and not vendor:
+        yield RunCommand
