@@ -203,6 +203,11 @@ def records(lines: Iterable[bytes]) -> Iterator[Record]:
             yield record
 
 
+def count(usage: Record, *names: str) -> int:
+    """The sum of those token counts that a record has."""
+    return sum(value for name in names if isinstance(value := usage.get(name), int) and value > 0)
+
+
 def _holds(recorded: str, prompt: str) -> bool:
     # A program that respells some rare character has still sent the prompt. Calling that
     # undelivered would ask the model twice.

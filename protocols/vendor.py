@@ -73,6 +73,8 @@ class Launch:
     """Symbolic links, such as one to the account's credential."""
     binds: Mapping[str, PurePath] = field(factory=dict)
     """Account files mounted in place, for a program that would replace a link."""
+    hidden: Sequence[str] = ()
+    """Directories, within the working directory, that the jail shows empty and read-only."""
 
 
 class Activity(Enum):
@@ -117,7 +119,7 @@ class Vendor(Provider):
     """What to tell this program about its terminal, ahead of the usual answers to its queries."""
     handshake: ClassVar[Handshake | None] = None
     """Set for a program that can lose keys, so that each step waits for the screen to show it."""
-    asks_natively: ClassVar[bool] = False
+    asks_natively: ClassVar[bool] = True
     """Whether its own tool for asking the user comes through the hook, as a `Question`."""
     reads_natively: ClassVar[bool] = True
     """Whether it can read a text file without running a command."""
@@ -142,20 +144,20 @@ class Vendor(Provider):
     def inspect(self, picture: Picture) -> InputBox | Trouble:
         """Read the screen. `Trouble` is a known dialog that ends the turn."""
 
+    @abstractmethod
     def request_in(self, hook: Record) -> Permission | Question | None:
         """What a hook's call asks of people. None leaves it to the program's own rules."""
-        return None
 
+    @abstractmethod
     def respond(self, hook: Record, decision: Decision | None) -> Record:
         """The answer to a hook's call. The decision is None where it held no request."""
-        return {}
 
     def has_loaded(self, picture: Picture) -> bool:
         """Whether start-up is over, for a `handshake` with a program that shows its box early."""
         return True
 
     def approval(self, picture: Picture) -> bytes | None:
-        """The keys for "allow once", at a dialog that no setting keeps from `Tools.AUTO`."""
+        """The keys for "allow once", at a dialog that follows what Helix has already allowed."""
         return None
 
     def distorts(self, text: str) -> bool:

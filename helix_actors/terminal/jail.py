@@ -5,12 +5,13 @@ import shutil
 import subprocess
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from urllib.parse import urlsplit
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from helix_actors.terminal import profile
 from helix_actors.terminal.program import Program
-from protocols.vendor import Account, Launch, Session
+from protocols.vendor import Account, Launch, Link, Session
 
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
 # /etc holds the host's secrets too, which a daemon run as root could read.
@@ -61,7 +62,8 @@ class Jail:
         """Prepare the conversation's directories, and return what starts its program."""
         shared = [] if session.account.api_key else [session.account.directory]
         places = [session.profile, session.workdir, *shared]
-        return self._confine(program, launch, [*map(Path, places)], [Path(session.inbox)])
+        command = self._confine(program, launch, [*map(Path, places)], [Path(session.inbox)])
+        return _without_proxy_for(session.link, command) if session.link else command
 
     def login(self, program: Program, account: Account, launch: Launch) -> Command:
         """A login is confined too: a seat with tools can leave settings in the account."""
@@ -86,6 +88,9 @@ class Jail:
             ]
             for target, source in profile.mount_points(home, launch).items():
                 mounts += ["--bind", str(source), str(target)]
+            for name in launch.hidden:
+                hidden = str(profile.real_directory(workdir / name))
+                mounts += ["--tmpfs", hidden, "--remount-ro", hidden]
             argv = [self.bubblewrap, *_ISOLATION, *_identity(), *mounts, "--", *argv]
         # Secrets travel in the environment: anyone on the host can read a command line.
         return Command(argv, {**environment(program, home), **launch.env}, workdir)
@@ -111,6 +116,13 @@ def environment(program: Program, home: Path) -> dict[str, str]:
         "LANG": "C.UTF-8",
         **{name: value for name, value in os.environ.items() if name.upper() in _PROXY_VARIABLES},
     }
+
+
+def _without_proxy_for(link: Link, command: Command) -> Command:
+    """A proxy cannot reach Helix's loopback, and must not see its token."""
+    direct = [command.env.get("NO_PROXY"), command.env.get("no_proxy"), urlsplit(link.url).hostname]
+    hosts = "*" if "*" in direct else ",".join(filter(None, direct))
+    return evolve(command, env={**command.env, "NO_PROXY": hosts, "no_proxy": hosts})
 
 
 def _system_mounts() -> list[str]:

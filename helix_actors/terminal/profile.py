@@ -73,13 +73,18 @@ def make_usable(directory: Path) -> None:
         directory.chmod(0o700)
 
 
+def real_directory(path: Path) -> Path:
+    """Make a directory, in place of whatever else has its name."""
+    if path.is_symlink() or not path.is_dir():
+        remove(path)
+    make_usable(path)
+    return path
+
+
 def _vacate(profile: Path, name: str) -> Path:
     """Make real directories down to `name`, and clear the name itself."""
     directory = profile
     for part in PurePath(name).parent.parts:
-        directory /= part
-        if directory.is_symlink() or not directory.is_dir():
-            remove(directory)
-        make_usable(directory)
+        directory = real_directory(directory / part)
     remove(profile / name)
     return profile / name

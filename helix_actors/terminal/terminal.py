@@ -177,7 +177,7 @@ async def open_terminal(
         terminal = Terminal(vendor, process, on_activity)
         nursery.start_soon(terminal._read_output)
         nursery.start_soon(terminal._draw_in_pauses)
-        if tools is Tools.AUTO:
+        if tools is not Tools.NONE:  # under `ask`, the hook has had its answer before any dialog
             nursery.start_soon(terminal._approve)
         if vendor.status_files:
             nursery.start_soon(terminal._read_status, profile, vendor.status_files)

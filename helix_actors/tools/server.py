@@ -18,6 +18,8 @@ from protocols.tools import ToolSpec
 from protocols.transcript import Record, records
 
 BODY_LIMIT = 4 * 1024 * 1024
+KEEP_ALIVE_SECONDS = 20.0
+_START = "http.response.start"
 
 
 class Holder(Protocol):
@@ -63,7 +65,7 @@ class _Endpoint:
             return
         async with trio.open_nursery() as nursery:
             nursery.start_soon(_cancel_on_hang_up, receive, nursery.cancel_scope)
-            await self._serve(holder, body, scope, send)
+            await self._serve(holder, body, scope, partial(_send_whole, send))
             nursery.cancel_scope.cancel()
 
 
@@ -81,6 +83,12 @@ async def _cancel_on_hang_up(receive: Receive, work: trio.CancelScope) -> None:
     work.cancel()
 
 
+async def _send_whole(send: Send, message: Message) -> None:
+    # The server reports a response's end as a hang-up, before it has finished with the connection.
+    with trio.CancelScope(shield=True):
+        await send(message)
+
+
 async def _hook(holder: Holder, body: bytes, scope: Scope, send: Send) -> None:
     if (record := next(records([body]), None)) is None:
         response = JSONResponse({"error": "send a JSON object"}, HTTPStatus.BAD_REQUEST)
@@ -93,7 +101,40 @@ async def _mcp(holder: Holder, body: bytes, scope: Scope, send: Send) -> None:
     # The SDK is slow to load and large, and a daemon with no vendor's seat never needs it.
     load = partial(importlib.import_module, "helix_actors.tools.mcp")
     sdk = await trio.to_thread.run_sync(load)
-    await sdk.serve(holder, scope, _replay(body), send)
+    response = _SlowResponse(send)
+    async with trio.open_nursery() as nursery:
+        nursery.start_soon(response.keep_alive)
+        await sdk.serve(holder, scope, _replay(body), response.send)
+        nursery.cancel_scope.cancel()
+
+
+class _SlowResponse:
+    """Sends spaces ahead of a slow answer: no setting makes a client bear minutes of silence."""
+
+    def __init__(self, send: Send) -> None:
+        self._send = send
+        self._begun = self._answering = False
+        self._turn = trio.StrictFIFOLock()
+
+    async def keep_alive(self) -> None:
+        while True:
+            await trio.sleep(KEEP_ALIVE_SECONDS)
+            async with self._turn:
+                if self._answering:
+                    return
+                headers = [(b"content-type", b"application/json")]
+                await self._pass({"type": _START, "status": 200, "headers": headers})
+                await self._pass({"type": "http.response.body", "body": b" ", "more_body": True})
+
+    async def send(self, message: Message) -> None:
+        async with self._turn:
+            self._answering = True
+            await self._pass(message)
+
+    async def _pass(self, message: Message) -> None:
+        if not (self._begun and message["type"] == _START):
+            self._begun = True
+            await self._send(message)
 
 
 def _replay(body: bytes) -> Receive:

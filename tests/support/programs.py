@@ -1,19 +1,25 @@
 """The vendors' real programs, as the tests install them, driven without the daemon."""
 
+import socket
 import uuid
 from contextlib import asynccontextmanager
 from pathlib import Path
 
 import attrs
+import hypercorn.trio
 import trio
 
+from helix_actors.errors import HelixError
 from helix_actors.terminal.jail import Jail
 from helix_actors.terminal.program import find_program
 from helix_actors.terminal.terminal import open_terminal
 from helix_actors.terminal.transcript import Transcript
+from helix_actors.tools.server import tool_app
+from protocols.requests import Decision
 from protocols.text import plain
+from protocols.tools import ToolSpec
 from protocols.transcript import Progress
-from protocols.vendor import Account, Activity, Session, Tools
+from protocols.vendor import Account, Activity, Link, Session, Tools
 
 INSTALLED = Path(__file__).parents[1] / "programs" / "node_modules" / ".bin"
 MADE_UP_KEY = "sk-made-up-0123456789abcdefghijklmnopqrstuvwxyz"
@@ -23,6 +29,52 @@ def framed(text):
     """A prompt of the shape that Helix sends: plain first and last lines around people's text."""
     marker = uuid.uuid4().hex[:12]
     return f"[helix {marker} begin]\n{plain(text)}\n[helix {marker} end]"
+
+
+@asynccontextmanager
+async def serving(app):
+    """Serve an application on loopback, and give its URL."""
+    listener = socket.create_server(("127.0.0.1", 0))
+    url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+    settings = hypercorn.Config()
+    settings.bind, settings.errorlog = [f"fd://{listener.detach()}"], None
+    settings.graceful_timeout = 0
+    async with trio.open_nursery() as nursery:
+        await nursery.start(hypercorn.trio.serve, app, settings)
+        yield url
+        nursery.cancel_scope.cancel()
+
+
+class Desk:
+    """Helix's end of a link: one tool, and people who decide as they are told to."""
+
+    token = "made-up-link-token"
+    tools = (
+        ToolSpec(
+            "echo", "Say it back.", {"type": "object", "properties": {"text": {"type": "string"}}}
+        ),
+    )
+
+    def __init__(self, vendor):
+        self.vendor = vendor
+        self.decision = Decision(True)
+        self.requests = []
+        self.meanwhile = trio.lowlevel.checkpoint
+        """Awaited before each decision, and in each call."""
+        self.app = tool_app({self.token: self}.get)
+
+    async def call(self, name, arguments):
+        await self.meanwhile()
+        if "text" not in arguments:
+            raise HelixError("give a text")
+        return f"echo: {arguments['text']}"
+
+    async def hook(self, body):
+        if (request := self.vendor.request_in(body)) is None:
+            return self.vendor.respond(body, None)
+        self.requests.append(request)
+        await self.meanwhile()
+        return self.vendor.respond(body, self.decision)
 
 
 class Rig:
@@ -54,6 +106,18 @@ class Rig:
     def change(self, **settings):
         self.session = attrs.evolve(self.session, **settings)
 
+    @asynccontextmanager
+    async def linked(self, patience=3600):
+        """Serve the real tool server, for programs started within the block."""
+        desk = Desk(self.vendor)
+
+        async def app(*call):  # a test may swap it
+            await desk.app(*call)
+
+        async with serving(app) as url:
+            self.change(link=Link(url, desk.token, patience))
+            yield desk
+
     def command(self):
         program = find_program(self.vendor, str(INSTALLED / self.vendor.name))
         return self.jail.command(program, self.session, self.vendor.launch(self.session))
@@ -70,7 +134,9 @@ class Rig:
         self._changed = trio.Event()
         with self.open_transcript() as self.transcript:
             self.transcript.seek(None)
-            opening = open_terminal(self.vendor, command, self.profile, self._wake)
+            opening = open_terminal(
+                self.vendor, command, self.profile, self._wake, tools=self.session.tools
+            )
             async with opening as self.terminal, trio.open_nursery() as nursery:
                 nursery.start_soon(self.transcript.follow, self._take)
                 yield self

@@ -4,7 +4,7 @@ import json
 import time
 import uuid
 
-from tests.support.model.script import Call, Fail, Read, Request, Run, Say
+from tests.support.model.script import Ask, Call, Drip, Fail, Read, Request, Run, Say, Use, Write
 from tests.support.model.server import Response
 
 SUMMARY = "<summary>What was said so far, in short.</summary>"
@@ -26,14 +26,14 @@ def respond(path, headers, body, decide):
     compacting = any(
         text.startswith("CRITICAL: Respond with TEXT") for text in request.prompts[-1:]
     )
-    match Say(SUMMARY) if compacting else decide(request):
-        case Say(text, tokens_used):
-            return Response.events(_events(request, [_text(text)], tokens_used))
+    match Say(SUMMARY) if compacting else _as_call(decide(request)):
+        case Say(text) as said:
+            return Response.events(_events(request, [_text(text)], said))
+        case Drip(text, reached):
+            return Response.events(_events(request, [_text(text)])[:3], stalled=reached)
         case Run(command, preface):
             blocks = [_text(preface)] if preface else []
             blocks.append(_tool_use("Bash", {"command": command}))
-        case Read(file):
-            blocks = [_tool_use("Read", {"file_path": str(file)})]
         case Call(name, arguments):
             blocks = [_tool_use(name, arguments)]
         case Fail("dropped"):
@@ -43,6 +43,21 @@ def respond(path, headers, body, decide):
         case Fail(kind):
             return _error(*FAILURES[kind])
     return Response.events(_events(request, blocks))
+
+
+def _as_call(action):
+    match action:
+        case Read(file):
+            return Call("Read", {"file_path": str(file)})
+        case Write(file, text):
+            return Call("Write", {"file_path": str(file), "content": text})
+        case Ask(text):
+            options = [{"label": label, "description": label} for label in ("Yes", "No")]
+            question = {"question": text, "header": "Question", "options": options}
+            return Call("AskUserQuestion", {"questions": [question]})
+        case Use(name, arguments):
+            return Call(f"mcp__helix__{name}", arguments)
+    return action
 
 
 def _request(headers, body):
@@ -82,14 +97,16 @@ def _tool_use(name, arguments):
     return {"type": "tool_use", "id": f"toolu_{uuid.uuid4().hex}", "name": name, "input": arguments}
 
 
-def _events(request, blocks, tokens_used=100):
+def _events(request, blocks, said=None):
+    said = said or Say("")
+    usage = {"input_tokens": said.tokens_used, "cache_read_input_tokens": said.cached_tokens}
     message = {
         "id": f"msg_{uuid.uuid4().hex}",
         "type": "message",
         "role": "assistant",
         "model": request.model,
         "content": [],
-        "usage": {"input_tokens": tokens_used, "output_tokens": 1},
+        "usage": {**usage, "output_tokens": 1},
     }
     events = [{"type": "message_start", "message": message}]
     for index, block in enumerate(blocks):
@@ -106,7 +123,11 @@ def _events(request, blocks, tokens_used=100):
     reason = "end_turn" if blocks[-1]["type"] == "text" else "tool_use"
     return [
         *events,
-        {"type": "message_delta", "delta": {"stop_reason": reason}, "usage": {"output_tokens": 9}},
+        {
+            "type": "message_delta",
+            "delta": {"stop_reason": reason},
+            "usage": {"output_tokens": said.output_tokens},
+        },
         {"type": "message_stop"},
     ]
 

@@ -4,7 +4,7 @@ import json
 import shlex
 import uuid
 
-from tests.support.model.script import Call, Fail, Read, Request, Run, Say
+from tests.support.model.script import Ask, Call, Drip, Fail, Read, Request, Run, Say, Use, Write
 from tests.support.model.server import Response
 
 RESETS_AT = 4_102_444_800
@@ -68,14 +68,19 @@ def _text(content):
 
 
 def _act(action):
-    match action:
-        case Say(text, tokens_used):
-            return _stream([_message(text)], tokens_used)
+    match _as_call(action):
+        case Say(text):
+            return _stream([_message(text)], action)
+        case Drip(text, reached):
+            events = [
+                {"type": "response.created", "response": {}},
+                {"type": "response.output_item.added", "item": _message("")},
+                {"type": "response.output_text.delta", "delta": text},
+            ]
+            return Response.events(events, stalled=reached)
         case Run(command, preface):
             said = [_message(preface, "commentary")] if preface else []
             return _stream([*said, _call("exec_command", {"cmd": command, "login": False})])
-        case Read(path):  # Codex reads files with its shell
-            return _act(Run(f"cat {shlex.quote(str(path))}"))
         case Call(name, arguments):
             return _stream([_call(name, arguments)])
         case Fail("dropped"):
@@ -87,6 +92,23 @@ def _act(action):
             status, error = _REFUSALS[kind]
             return Response.json({"error": error}, status)
     raise ValueError(f"no such action: {action!r}")
+
+
+def _as_call(action):
+    match action:
+        case Read(path):  # Codex reads files with its shell
+            return Run(f"cat {shlex.quote(str(path))}")
+        case Write(path, text):
+            added = "".join(f"+{line}\n" for line in text.splitlines())
+            patch = f"*** Begin Patch\n*** Add File: {path}\n{added}*** End Patch"
+            return Call("apply_patch", {"input": patch})
+        case Ask(text):
+            options = [{"label": label, "description": label} for label in ("Yes", "No")]
+            question = {"id": "q", "question": text, "header": "Question", "options": options}
+            return Call("request_user_input", {"questions": [question]})
+        case Use(name, arguments):
+            return Call(f"mcp__helix.{name}", arguments)
+    return action
 
 
 def _message(text, phase="final_answer"):
@@ -101,14 +123,21 @@ def _message(text, phase="final_answer"):
 
 def _call(name, arguments):
     """Script a tool that takes free text, such as `apply_patch`, with `{"input": text}`."""
-    call = {"name": name, "call_id": _id("call")}
+    namespace, _, name = name.rpartition(".")
+    call = {"name": name, "call_id": _id("call"), **({"namespace": namespace} if namespace else {})}
     if list(arguments) == ["input"]:
         return {"type": "custom_tool_call", **call, **arguments}
     return {"type": "function_call", **call, "arguments": json.dumps(arguments)}
 
 
-def _stream(items, tokens_used=100):
-    usage = {"input_tokens": tokens_used, "output_tokens": 1, "total_tokens": tokens_used + 1}
+def _stream(items, said=None):
+    said = said or Say("")
+    usage = {
+        "input_tokens": said.tokens_used + said.cached_tokens,
+        "input_tokens_details": {"cached_tokens": said.cached_tokens},
+        "output_tokens": said.output_tokens,
+        "total_tokens": said.tokens_used + said.cached_tokens + said.output_tokens,
+    }
     response = {"id": _id("resp")}
     return Response.events(
         [

@@ -4,7 +4,7 @@ import json
 import re
 from urllib.parse import parse_qs
 
-from tests.support.model.script import Call, Fail, Read, Request, Run, Say
+from tests.support.model.script import Ask, Call, Drip, Fail, Read, Request, Run, Say, Use, Write
 from tests.support.model.server import Response
 
 SUMMARY = "<state_snapshot>The story so far.</state_snapshot>"
@@ -53,7 +53,7 @@ def _code_assist(path, headers, body, decide):
     response = _perform(decide(_request(body["model"], headers, body["request"])))
     if response.status == 200:
         chunk = json.loads(response.body.removeprefix(b"data: "))
-        return _stream({"response": chunk}, dropped=response.dropped)
+        return _stream({"response": chunk}, dropped=response.dropped, stalled=response.stalled)
     return response
 
 
@@ -84,13 +84,13 @@ def _request(model, headers, body):
 
 
 def _perform(action):
-    match action:
-        case Say(text, tokens_used):
-            return _stream(_chunk([{"text": text}], tokens_used))
+    match _as_call(action):
+        case Say(text):
+            return _stream(_chunk([{"text": text}], action))
+        case Drip(text, reached):
+            return _stream(_chunk([{"text": text}], finished=False), stalled=reached)
         case Run(command, preface):
             return _call("run_shell_command", {"command": command}, preface)
-        case Read(path):
-            return _call("read_file", {"file_path": path})
         case Call(name, arguments):
             return _call(name, arguments)
         case Fail("dropped"):
@@ -100,27 +100,44 @@ def _perform(action):
     raise ValueError(f"not an action: {action!r}")
 
 
+def _as_call(action):
+    match action:
+        case Read(path):
+            return Call("read_file", {"file_path": str(path)})
+        case Write(path, text):
+            return Call("write_file", {"file_path": str(path), "content": text})
+        case Ask(text):
+            options = [{"label": label, "description": label} for label in ("Yes", "No")]
+            question = {"question": text, "header": "Question", "options": options}
+            return Call("ask_user", {"questions": [{**question, "type": "choice"}]})
+        case Use(name, arguments):
+            return Call(f"mcp_helix_{name}", arguments)
+    return action
+
+
 def _call(name, arguments, preface=""):
     said = [{"text": preface}] if preface else []
     return _stream(_chunk([*said, {"functionCall": {"name": name, "args": arguments}}]))
 
 
-def _chunk(parts, tokens_used=100, *, finished=True):
+def _chunk(parts, said=None, *, finished=True):
+    said = said or Say("")
     candidate = {"content": {"role": "model", "parts": parts}}
     if not finished:
         return {"candidates": [candidate]}
     return {
         "candidates": [{**candidate, "finishReason": "STOP"}],
         "usageMetadata": {
-            "promptTokenCount": tokens_used,
-            "candidatesTokenCount": 10,
-            "totalTokenCount": tokens_used + 10,
+            "promptTokenCount": said.tokens_used + said.cached_tokens,
+            "cachedContentTokenCount": said.cached_tokens,
+            "candidatesTokenCount": said.output_tokens,
+            "totalTokenCount": said.tokens_used + said.cached_tokens + said.output_tokens,
         },
     }
 
 
-def _stream(chunk, *, dropped=False):
-    return Response.events([chunk], named=False, dropped=dropped)
+def _stream(chunk, **ending):
+    return Response.events([chunk], named=False, **ending)
 
 
 def _error(code, status, message, *details):

@@ -36,10 +36,11 @@ class Say:
 
 @dataclass
 class Drip:
-    """Start to stream an answer, and stall until the program hangs up or the server stops."""
+    """Start to stream an answer, and stall until the program hangs up."""
 
     text: str = "Half an ans"
     reached: threading.Event = field(default_factory=threading.Event)
+    """Set once the start has been sent."""
 
 
 @dataclass

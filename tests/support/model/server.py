@@ -21,18 +21,21 @@ class Response:
     headers: dict = field(default_factory=lambda: {"content-type": "application/json"})
     dropped: bool = False
     """Close the connection as if more were to come."""
+    stalled: threading.Event | None = None
+    """Keep the connection open as if more were to come, and set this."""
 
     @classmethod
     def json(cls, value, status=200):
         return cls(json.dumps(value).encode(), status)
 
     @classmethod
-    def events(cls, events, *, named=True, dropped=False):
+    def events(cls, events, *, named=True, dropped=False, stalled=None):
         frames = (
             (f"event: {event['type']}\n" if named else "") + f"data: {json.dumps(event)}\n\n"
             for event in events
         )
-        return cls("".join(frames).encode(), 200, {"content-type": "text/event-stream"}, dropped)
+        headers = {"content-type": "text/event-stream"}
+        return cls("".join(frames).encode(), 200, headers, dropped, stalled)
 
 
 class ModelServer:
@@ -92,11 +95,16 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(response.status)
         for name, value in response.headers.items():
             self.send_header(name, value)
-        self.send_header("content-length", str(len(response.body) + response.dropped))
+        unfinished = response.dropped or response.stalled is not None
+        self.send_header("content-length", str(len(response.body) + unfinished))
         self.end_headers()
         if self.command != "HEAD":
             self.wfile.write(response.body)
-        self.close_connection = response.dropped
+        if response.stalled:
+            self.wfile.flush()
+            response.stalled.set()
+            self.rfile.read()  # until the program hangs up
+        self.close_connection = unfinished
 
     do_GET = do_HEAD = do_POST  # noqa: N815
 
