@@ -23,6 +23,7 @@ from pydantic import (
 from helix_actors.config_errors import Mistake, WrongSetting, WrongSyntax
 from helix_actors.errors import HelixError
 from helix_actors.home import Home, read_text
+from protocols.budgets import Budget, Facet, Period
 from protocols.mentions import RESERVED, is_username
 from protocols.routing import HELIX, Unaddressed
 from protocols.vendor import Tools, Vendor
@@ -56,9 +57,9 @@ def _seat_name(name: str) -> str:
     return name
 
 
-def _account_name(name: str) -> str:
+def _plain_name(whose: str, name: str) -> str:
     if not re.fullmatch(r"\w[\w.-]*", name):
-        raise ValueError("an account's name is made of letters, digits and ._-")
+        raise ValueError(f"{whose} name is made of letters, digits and ._-")
     return name
 
 
@@ -68,6 +69,12 @@ def _chat_name(text: str) -> str:
         raise ValueError(
             "give each name as a mention or an address spells it: `alice`, `off-topic`"
         )
+    return name
+
+
+def _not_each(name: str) -> str:
+    if name.lower() in ("each", "*"):
+        raise ValueError('to give each a budget of its own, write `each = "person"` or the like')
     return name
 
 
@@ -93,6 +100,12 @@ def _provider(name: str) -> str:
 _OneOrMore = BeforeValidator(lambda value: value.split(",") if isinstance(value, str) else value)
 _AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 _ChatName = Annotated[str, AfterValidator(_chat_name)]
+_AccountName = Annotated[str, AfterValidator(lambda name: _plain_name("an account's", name))]
+_BudgetName = Annotated[str, AfterValidator(lambda name: _plain_name("a budget's", name))]
+_Charged = Annotated[str, AfterValidator(_not_each)]
+_ChargedNames = Annotated[
+    tuple[Annotated[_Charged, AfterValidator(_chat_name)], ...], _OneOrMore, Field(min_length=1)
+]
 _File = Annotated[Path, BeforeValidator(_path)]
 _WebAddress = Annotated[str, AfterValidator(_web_address)]
 
@@ -161,6 +174,39 @@ class RoomConfig(_Table):
     unaddressed: Annotated[Unaddressed, _AnyCase]
 
 
+class BudgetConfig(_Table):
+    per: Annotated[Period, _AnyCase]
+    turns: PositiveInt | None = None
+    tokens: PositiveInt | None = None
+    reserve: PositiveInt | None = None
+    seat: _ChargedNames | None = None
+    account: Annotated[tuple[_Charged, ...], _OneOrMore, Field(min_length=1)] | None = None
+    room: _ChargedNames | None = None
+    person: _ChargedNames | None = None
+    each: Annotated[tuple[Annotated[Facet, _AnyCase], ...], _OneOrMore] = ()
+
+    def named(self, name: str) -> Budget:
+        return Budget(
+            name=name,
+            per=self.per,
+            turns=self.turns,
+            tokens=self.tokens,
+            reserve=self.reserve,
+            only={facet: names for facet in Facet if (names := getattr(self, facet))},
+            each=self.each,
+        )
+
+    @model_validator(mode="after")
+    def _check_amounts(self) -> Self:
+        if not (self.turns or self.tokens):
+            raise Mistake("this limits nothing; add `turns`, `tokens` or both")
+        if self.reserve and not self.tokens:
+            raise Mistake("this is set aside from `tokens`; add that, or remove this", "reserve")
+        if self.reserve and self.tokens and self.reserve > self.tokens:
+            raise Mistake("no turn could start; make this no more than `tokens`", "reserve")
+        return self
+
+
 class Limits(_Table):
     terminals: PositiveInt = 16
     idle_minutes: PositiveFloat = 30
@@ -194,9 +240,10 @@ class Config(_Table):
     database: DatabaseConfig = DatabaseConfig()
     mattermost: MattermostConfig | None = None
     web: WebConfig = WebConfig()
-    accounts: dict[Annotated[str, AfterValidator(_account_name)], AccountConfig] = {}
+    accounts: dict[_AccountName, AccountConfig] = {}
     seats: dict[Annotated[str, AfterValidator(_seat_name)], SeatConfig] = Field(min_length=1)
     rooms: dict[_ChatName, RoomConfig] = {}
+    budgets: dict[_BudgetName, BudgetConfig] = {}
     limits: Limits = Limits()
     http: HttpConfig = HttpConfig()
 
@@ -204,6 +251,9 @@ class Config(_Table):
         if chosen := self.rooms.get(room):
             return chosen.unaddressed
         return Unaddressed.HELIX if mapped else Unaddressed.NOBODY
+
+    def all_budgets(self) -> list[Budget]:
+        return [settings.named(name) for name, settings in self.budgets.items()]
 
     def model_of(self, seat: str, account: str) -> str | None:
         """A seat's `model` means nothing to another provider, or to another local server."""
@@ -230,6 +280,16 @@ class Config(_Table):
                     raise Mistake(f"there is no [accounts.{account}]; {hint}", *key)
             if len({self.accounts[account].provider for account in seat.account}) > 1:
                 raise Mistake("a seat's accounts must have one provider", *key)
+        return self
+
+    @model_validator(mode="after")
+    def _check_budgets(self) -> Self:
+        for budget in self.all_budgets():
+            for facet, known in ((Facet.SEAT, self.seats), (Facet.ACCOUNT, self.accounts)):
+                for name in budget.only.get(facet, ()):
+                    if name not in known:
+                        problem = f"there is no [{facet}s.{name}]; {nearest(name, known)}"
+                        raise Mistake(problem, "budgets", budget.name, facet)
         return self
 
 

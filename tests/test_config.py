@@ -223,3 +223,30 @@ def test_a_key_file_holds_the_key_alone(load, tmp_path):
         (tmp_path / "work.key").write_text(wrong)
         with pytest.raises(HelixError, match="the secret alone"):
             credentials.account("work", settings)
+
+
+@pytest.mark.parametrize(
+    ("keys", "line", "complaint"),
+    [
+        ("", 18, "this limits nothing"),
+        ("turn = 1", 20, "unknown key `turn`; did you mean `turns`?"),
+        ("turns = 0", 20, "greater than 0"),
+        ("turns = 1\nseat = 'claud'", 21, "there is no [seats.claud]; did you mean `claude`?"),
+        ("turns = 1\naccount = ['work', 'lama']", 21, "there is no [accounts.lama]"),
+        ("turns = 1\nroom = []", 21, "this is empty"),
+        ("turns = 1\nperson = 'each'", 21, 'write `each = "person"`'),
+        ("turns = 1\neach = 'user'", 21, "'room' or 'person'"),
+        ("turns = 1\nreserve = 5", 21, "set aside from `tokens`"),
+        ("tokens = 4\nreserve = 5", 21, "no turn could start"),
+    ],
+)
+def test_a_wrong_budget_is_refused_with_its_line(load, keys, line, complaint):
+    with pytest.raises(HelixError, match=f"line {line}: budgets.team") as refusal:
+        load(f"{CLEAN}[budgets.team]\nper = 'day'\n{keys}\n")
+    assert complaint in str(refusal.value)
+
+
+def test_a_budgets_names_may_be_written_as_in_the_chat(load):
+    keys = "per = 'Week'\nturns = 5\nseat = '@claude'\nroom = '~Off-Topic'\nperson = '@Al, bo'"
+    (budget,) = load(f"{CLEAN}[budgets.team]\n{keys}").all_budgets()
+    assert budget.only == {"seat": ("claude",), "room": ("off-topic",), "person": ("al", "bo")}

@@ -15,6 +15,7 @@ from helix_actors.actors import launcher
 from helix_actors.actors.caller import Caller
 from helix_actors.actors.courier import AccountReport, Courier
 from helix_actors.actors.engine import TICK, Engine
+from helix_actors.actors.hindsight import count_leftovers
 from helix_actors.actors.legacy import Legacy, crash_in, explain
 from helix_actors.actors.messages import OUTBOX, ROOMS, CaughtUp, Flush, Mail, Open
 from helix_actors.actors.pair import Pair, Stuck
@@ -104,6 +105,7 @@ class Conversation(Supervisor):
         }
 
     async def _live(self) -> None:
+        await count_leftovers(self._services, self._id)
         turn = await self._db.run(conversations.next_turn, self._id)
         if turn and await self._account_for_last_life(turn):
             await self._wait_for_room(turn.message.channel_id)
@@ -160,13 +162,7 @@ class Conversation(Supervisor):
         if work is None:
             return engine is not None and await self._wait_for_mail()
         turn, unseen = work
-        if turn.is_void:
-            await self._db.run(turns.drop_if_void, self._id)
-            (self.root / OUTBOX).tell(Flush())
-            return True
-        if self._services.home.is_full():  # the transcript could not be written
-            await self._tell_room(notices.disk_full())
-            await trio.sleep(TICK)
+        if not await self._may_start(turn):
             return True
         if engine is None:
             return await self._open(turn)
@@ -185,6 +181,17 @@ class Conversation(Supervisor):
             return await self._wait_for_mail()  # any newer turn has rung the bell
         # After trouble, a program may show a dialog, or have put the prompt back in its box.
         return not isinstance(outcome, Trouble)
+
+    async def _may_start(self, turn: Turn) -> bool:
+        if turn.is_void:
+            await self._db.run(turns.drop_if_void, self._id)
+            (self.root / OUTBOX).tell(Flush())
+            return False
+        if self._services.home.is_full():  # the transcript could not be written
+            await self._tell_room(notices.disk_full())
+            await trio.sleep(TICK)
+            return False
+        return await self._courier.admit(turn)
 
     async def _open(self, turn: Turn) -> bool:
         conversation, legacy = turn.conversation, self._legacy

@@ -11,7 +11,9 @@ from functools import partial
 import trio
 from attrs import evolve, frozen
 
+from helix_actors.actors import allowance
 from helix_actors.actors.engine import Engine
+from helix_actors.actors.hindsight import read_back
 from helix_actors.actors.launcher import folder_of
 from helix_actors.actors.legacy import Legacy
 from helix_actors.actors.messages import Flush
@@ -20,7 +22,6 @@ from helix_actors.store import attempts, conversations
 from helix_actors.store.attempts import Attempt
 from helix_actors.store.conversations import Turn, Unseen
 from helix_actors.store.outbox import Lane
-from helix_actors.terminal.transcript import Transcript
 from protocols.text import storable
 from protocols.transcript import Answer, Progress, Trouble
 from protocols.turn import (
@@ -34,7 +35,6 @@ from protocols.turn import (
     judge,
     set_aside,
 )
-from protocols.vendors import PROVIDERS
 from supervisors import Ref
 
 
@@ -55,6 +55,12 @@ class Courier:
     _outbox: Ref
     _account: str
     _legacy: Legacy
+
+    async def admit(self, turn: Turn) -> bool:
+        """Reserve the turn's place in its budgets, or end it and tell the room why."""
+        if why_not := await allowance.reserve(self._services, turn, self._account):
+            await self._commit(turn, Progress(""), GiveUp(why_not), None)
+        return why_not is None
 
     async def carry(self, engine: Engine, turn: Turn, unseen: Unseen) -> Answer | Trouble | None:
         """Make one attempt, on an engine that is ready, unless the turn has changed meanwhile."""
@@ -80,6 +86,7 @@ class Courier:
         await self._settle(turn, progress, self._account, engine.delivered_at)
         seconds = trio.current_time() - began
         services.journal.metrics.attempt_seconds.labels(turn.conversation.seat).observe(seconds)
+        services.journal.metrics.count_tokens(turn.conversation.seat, self._account, progress.usage)
         return progress.outcome
 
     async def recover(self, turn: Turn) -> None:
@@ -89,20 +96,11 @@ class Courier:
         if attempt and turn.failures <= FAILURES_ALLOWED:
             if turn.state is State.DELIVERED:
                 turn = evolve(turn, approach=Approach.CONTINUE)
-            progress = await self._read(turn, attempt)
+            progress = await read_back(self._services, turn.conversation, attempt)
             proven_at = datetime.now(UTC) if progress.delivered else None
             await self._settle(turn, progress, attempt.account, proven_at)
         elif verdict := set_aside(turn.failures, turn.last_failure):
             await self._commit(turn, Progress(""), verdict, None)
-
-    async def _read(self, turn: Turn, attempt: Attempt) -> Progress:
-        conversation = turn.conversation
-        assert conversation.provider
-        profile = folder_of(self._services, conversation).profile(conversation.generation)
-        provider_id = conversation.provider_id
-        with Transcript(PROVIDERS[conversation.provider], profile, provider_id) as transcript:
-            transcript.seek(attempt.transcript_offset if provider_id else 0)
-            return Progress(attempt.prompt, provider_id).after(await transcript.read()).at_rest()
 
     async def _prove(self, turn: Turn, progress: Progress, at: datetime) -> None:
         await self._services.db.run(attempts.prove, turn, progress, at)

@@ -7,6 +7,7 @@ from typing import NoReturn
 
 import trio
 
+from helix_actors.actors.hindsight import count_leftovers
 from helix_actors.actors.messages import OUTBOX, ROOMS, CatchUp, Flush, Open, Sweep
 from helix_actors.bell import Bell
 from helix_actors.chat.interface import TokenRejected
@@ -45,6 +46,7 @@ class Reconciler(Actor):
     async def _tidy(self) -> None:
         db = self._services.db
         await db.run(turns.stop_unseated, self._services.config.seats)
+        await count_leftovers(self._services)
         await db.run(outbox.revive)
         await db.run(retention.prune)
         (self.root / OUTBOX).tell(Flush())

@@ -14,6 +14,7 @@ from attrs import frozen
 from helix_actors.actors import models
 from helix_actors.actors.conversation import CannotStart, Conversation, Retire
 from helix_actors.actors.courier import AccountReport
+from helix_actors.actors.hindsight import count_leftovers
 from helix_actors.actors.legacy import Legacy
 from helix_actors.actors.messages import (
     OUTBOX,
@@ -124,6 +125,8 @@ class Seat(Supervisor):
             case TurnStopped(conversation_id, turn_id):
                 if self._legacies.get(conversation_id, Legacy()).turn_id == turn_id:
                     self.restart_child(str(conversation_id))
+                else:
+                    self.spawn(count_leftovers, self._services)
             case RoomMoved(conversation_ids):
                 for conversation_id in conversation_ids:
                     (self.ref / str(conversation_id)).tell(Retire())
@@ -255,6 +258,7 @@ class Seat(Supervisor):
         return _Ordered(await self._services.db.run(seats.orders, self._name), request)
 
     async def _replay(self) -> _Waiting:
+        await count_leftovers(self._services)
         return _Waiting(await self._services.db.run(turns.with_mail, self._name))
 
     async def _tell(self, conversation_ids: Sequence[int], notice: Notice) -> None:

@@ -167,6 +167,16 @@ def trace(
 
 
 @app.command()
+def usage(
+    by: Annotated[str, Option(help="seat, account, room, person or day.")] = "seat",
+    days: Annotated[int, Option(min=1, help="Today and the days before it, in UTC.")] = 30,
+    as_json: Json = False,
+) -> None:
+    """Total the turns and their tokens, and show how the budgets stand."""
+    _ask("usage", render.usage, as_json, by=by.lower(), days=days)
+
+
+@app.command()
 def reload(as_json: Json = False) -> None:
     """Apply changes to helix.toml. Seats that did not change are not touched."""
     _ask("reload", render.reloaded, as_json)

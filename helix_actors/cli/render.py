@@ -1,7 +1,8 @@
 """The daemon's answers, as text for a person."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from datetime import datetime
+from operator import call
 from textwrap import indent
 from typing import Any
 
@@ -109,6 +110,26 @@ def reloaded(result: Report) -> str:
     return f"Reloaded. Seats that changed: {', '.join(result['changed']) or 'none'}."
 
 
+def usage(report: Report) -> str:
+    total, since = report["total"], f"since {report['since']} (UTC)"
+    rows = [
+        (row["name"], *(f"{row[figure]:,}" for figure in total))
+        for row in (*report["rows"], {"name": "total", **total})
+    ]
+    spent = _table([[column.upper() for column in (report["by"], *total)], *rows], numbers=total)
+    parts = [f"Usage {since}:\n{spent}" if report["rows"] else f"No turns {since}."]
+    if gauges := [_gauge(gauge) for gauge in report["budgets"]]:
+        heading = ("BUDGET", "FOR", "LIMIT", "USED", "RESERVED", "STATE", "RENEWS")
+        parts.append(_table([heading, *gauges], numbers=("used", "reserved")))
+    return "\n\n".join(parts)
+
+
+def _gauge(gauge: Report) -> Sequence[object]:
+    limit = f"{gauge['limit']:,} {gauge['unit']}/{gauge['per']}"
+    drawn = f"{gauge['used']:,}", f"{gauge['reserved']:,}"
+    return gauge["name"], gauge["share"], limit, *drawn, gauge["state"], gauge["renews"]
+
+
 def trace(story: Report) -> str:
     text = "(deleted)" if story["deleted"] else story["text"]
     steps = [
@@ -124,7 +145,15 @@ def trace(story: Report) -> str:
     for turn in story["turns"]:
         reason = f" ({turn['reason']})" if turn["state"] in ("stopped", "failed") else ""
         lines.append(f"turn {turn['id']} of {turn['seat']} is now {turn['state']}{reason}")
+        if tokens := _tokens(turn["attempts"]):
+            lines.append(f"turn {turn['id']} spent {tokens}")
     return "\n".join(lines)
+
+
+def _tokens(attempts: Sequence[Report]) -> str:
+    spent = {k: sum(a[f"{k}_tokens"] for a in attempts) for k in ("input", "output", "cached")}
+    told = "{input:,} input, {output:,} output and {cached:,} cached tokens".format(**spent)
+    return told if any(spent.values()) else ""
 
 
 def _turn_steps(turn: Report) -> Iterator[tuple[str, str, str]]:
@@ -187,10 +216,12 @@ def _time(stamp: str) -> str:
     return f"{datetime.fromisoformat(stamp).astimezone():%Y-%m-%d %H:%M:%S.%f}"[:-3]
 
 
-def _table(rows: Iterable[Sequence[object]]) -> str:
+def _table(rows: Iterable[Sequence[object]], numbers: Container[str] = ()) -> str:
+    """The columns whose headings are among `numbers` are set to the right."""
     cells = [[_cell(value) for value in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+    pads = [str.rjust if heading.lower() in numbers else str.ljust for heading in cells[0]]
+    return "\n".join("  ".join(map(call, pads, row, widths)).rstrip() for row in cells)
 
 
 def _cell(value: object) -> str:

@@ -38,11 +38,12 @@ async def begin(db: Connection, turn: Turn, provider: str, attempt: Attempt) -> 
                    from turn where id = conversation_id
                )
                insert into attempts (turn_id, account, prompt, transcript_offset, shown,
-                                     offered_through)
-               select $1, $5, $6, $7, $8, $9 from turn returning true""",
+                                     offered_through, provider, generation, provider_id)
+               select $1, $5, $6, $7, $8, $9, $4, $10, $11 from turn returning true""",
             *(turn.id, list(ENTERED_FROM[State.DELIVERING]), turn.revision, provider),
             *(attempt.account, attempt.prompt, attempt.transcript_offset),
             *(attempt.shown, attempt.offered_through),
+            *(turn.conversation.generation, turn.conversation.provider_id),
         )
     )
 
@@ -85,6 +86,7 @@ async def settle(
             progress.provider_id if progress.delivered else None,
             # Some programs drop a prompt that ended in an error, and its background with it.
             progress.delivered and not isinstance(progress.outcome, Trouble),
+            *(progress.usage.input, progress.usage.output, progress.usage.cached),
         )
         if too_long:
             await conversations.rebuild(db, turn.conversation.id)
@@ -113,12 +115,20 @@ def _consequences(
             )
 
 
-# One statement, because the answer waits for it.
+# One statement, because the answer waits for it. An attempt that a stop has just closed is only
+# counted. One that was read back after a crash has been counted already.
 _SETTLE = f"""
-    with attempt as (
+    with closed as (
         update attempts
-        set ended_at = clock_timestamp(), ending = $10, delivered_at = coalesce(delivered_at, $11)
-        where turn_id = $6 and ended_at is null returning shown, offered_through
+        set ended_at = coalesce(ended_at, clock_timestamp()), ending = coalesce(ending, $10),
+            delivered_at = coalesce(delivered_at, $11),
+            counted = true, input_tokens = greatest(input_tokens, $15),
+            output_tokens = greatest(output_tokens, $16),
+            cached_tokens = greatest(cached_tokens, $17)
+        where turn_id = $6 and (ended_at is null or not counted)
+        returning shown, offered_through, ending
+    ), attempt as (
+        select * from closed where ending = $10
     ), conversation as (
         update conversations c set provider_id = coalesce(provider_id, $13),
             offered_through = case when $14 then attempt.offered_through else c.offered_through end,

@@ -39,6 +39,8 @@ async def move(db: Connection, old_channel: str, new_channel: str) -> Moved | No
 
 
 _BUSY = f"""select exists (select from turns where conversation_id = any($1) and {IN_MAILBOX})
+            or exists (select from attempts join turns on turns.id = turn_id
+                       where not counted and conversation_id = any($1))
             or exists (select from outbox where channel = any($2) and settled_at is null)"""
 
 _MOVE = (
@@ -64,6 +66,12 @@ _MOVE = (
            update conversations set offered_through = 0, remembers_after = null
            where room_id = $2 and room_id <> $1 returning id
        ) delete from seen using staying where conversation_id = id""",
+    # What was spent there is added to what was spent here.
+    """with gone as (delete from usage where room_id = $1 returning *)
+       insert into usage select day, seat, account, $2, person, turns, input, output, cached
+       from gone on conflict (day, room_id, seat, account, person) do update
+       set turns = usage.turns + excluded.turns, input = usage.input + excluded.input,
+           output = usage.output + excluded.output, cached = usage.cached + excluded.cached""",
     # As members, so that what is said during the move is not taken for history.
     "update conversations set room_id = $2, is_member = true where room_id = $1",
     # What was said in the new channel is news to the conversations that arrive.

@@ -99,7 +99,8 @@ async def trace(db: Connection, chat_id: str) -> Report | None:
     )
     for turn in story["turns"]:
         turn["attempts"] = await rows(
-            """select account, prompt, transcript_offset, began_at, delivered_at, ended_at, ending
+            """select account, prompt, transcript_offset, began_at, delivered_at, ended_at, ending,
+                      input_tokens, output_tokens, cached_tokens
                from attempts where turn_id = $1 order by id""",
             turn["id"],
         )

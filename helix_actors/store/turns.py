@@ -71,6 +71,7 @@ async def retry(db: Connection, turn_id: int) -> Moved | None:
         if turn := await move(db, turn_id, State.QUEUED):
             await db.execute(
                 """update turns set retries = retries + 1, failures = 0, reason = null,
+                   reserved_on = null,
                    approach = case when exists (select from attempts where turn_id = $1)
                               then $2 else approach end
                    where id = $1""",

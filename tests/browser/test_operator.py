@@ -10,7 +10,7 @@ from tests.support.model.script import Hold, Say
 from tests.support.talk import new_tag, open_team
 
 ACTIONS = {
-    **{name: {} for name in ("status", "tree", "events", "reload", "settings")},
+    **{name: {} for name in ("status", "tree", "events", "reload", "settings", "usage")},
     **{name: {} for name in ("turn.list", "person.list", "room.list")},
     **{f"seat.{verb}": {"seat": "helix"} for verb in ("restart", "stop", "start")},
     **{f"turn.{verb}": {"turn": 1} for verb in ("retry", "stop")},

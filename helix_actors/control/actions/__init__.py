@@ -14,11 +14,12 @@ from helix_actors.control.actions.seats import Accounts, Seats
 from helix_actors.control.actions.settings import Settings
 from helix_actors.control.actions.talk import Talk
 from helix_actors.control.actions.turns import Turns
+from helix_actors.control.actions.usage import Spending
 from helix_actors.errors import HelixError
 from helix_actors.services import Services
 from supervisors import ActorGone, Ref
 
-_DESKS = (Daemon, Seats, Accounts, Turns, People, Rooms, Settings, Talk)
+_DESKS = (Daemon, Seats, Accounts, Turns, People, Rooms, Settings, Spending, Talk)
 
 
 class Actions:

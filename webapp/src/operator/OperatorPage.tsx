@@ -9,12 +9,14 @@ import { SettingsPanel } from "./SettingsPanel";
 import { TerminalsPanel } from "./TerminalsPanel";
 import { TreePanel } from "./TreePanel";
 import { TurnsPanel } from "./TurnsPanel";
+import { UsagePanel } from "./UsagePanel";
 
 const PANELS = [
   { name: "overview", title: "Overview", Panel: OverviewPanel },
   { name: "tree", title: "Supervision", Panel: TreePanel },
   { name: "terminals", title: "Terminals", Panel: TerminalsPanel },
   { name: "turns", title: "Turns", Panel: TurnsPanel },
+  { name: "usage", title: "Usage", Panel: UsagePanel },
   { name: "events", title: "Events", Panel: EventsPanel },
   { name: "people", title: "People", Panel: PeoplePanel },
   { name: "settings", title: "Settings", Panel: SettingsPanel },

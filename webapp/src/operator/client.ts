@@ -23,6 +23,7 @@ export interface Actions {
   tree(args: None): TreeNode;
   events(args: { limit: number }): (JournalEvent & { id: number })[];
   trace(args: { post: string }): Trace;
+  usage(args: { by: Facet; days: number; daily: true }): Usage;
   reload(args: None): { changed: string[] };
   "seat.restart"(args: { seat: string }): unknown;
   "seat.stop"(args: { seat: string }): unknown;
@@ -114,13 +115,43 @@ export interface Trace {
   }[];
 }
 
-interface Attempt {
+export interface Attempt {
   account: string;
   prompt: string;
   began_at: string;
   delivered_at: string | null;
   ended_at: string | null;
   ending: string | null;
+  input_tokens: number;
+  output_tokens: number;
+  cached_tokens: number;
+}
+
+export type Facet = "seat" | "account" | "room" | "person";
+export type Figures = Record<"turns" | "tokens" | "input" | "output" | "cached", number>;
+
+export interface Usage {
+  by: Facet;
+  since: string;
+  today: string;
+  /** The largest first. */
+  rows: (Figures & { name: string })[];
+  total: Figures;
+  /** For the largest few and, under no name, for all the others. */
+  daily: (Figures & { day: string; name: string | null })[];
+  budgets: Gauge[];
+}
+
+export interface Gauge {
+  name: string;
+  share: string | null;
+  per: string;
+  renews: string;
+  state: string;
+  unit: string;
+  limit: number;
+  used: number;
+  reserved: number;
 }
 
 export interface Config {

@@ -1,9 +1,10 @@
 import type { ReactNode } from "react";
 
 const TONES = {
-  good: ["healthy", "ready", "running", "answered", "posted"],
+  good: ["healthy", "ready", "running", "answered", "posted", "open"],
   busy: ["working", "starting", "stopping", "queued", "delivering", "delivered"],
-  bad: ["needs attention", "blocked", "parked", "restarting", "failed"],
+  warn: ["reserved"],
+  bad: ["needs attention", "blocked", "parked", "restarting", "failed", "spent"],
 };
 
 export function toneOf(state: string): string | undefined {

@@ -1,4 +1,4 @@
-import type { Trace } from "./client";
+import type { Attempt, Trace } from "./client";
 import { timeOf } from "./parts";
 
 export interface Step {
@@ -12,6 +12,12 @@ export interface Step {
 
 /** An attempt's ending says the same. */
 const SAID_ELSEWHERE = ["turn.answered", "turn.interrupted"];
+
+function costOf(attempt: Omit<Attempt, "prompt">): string {
+  const counts = [attempt.input_tokens, attempt.output_tokens, attempt.cached_tokens];
+  const [input, output, cached] = counts.map((count) => count.toLocaleString());
+  return counts.some(Boolean) ? ` (${input} input, ${output} output, ${cached} cached tokens)` : "";
+}
 
 export function stepsOf(trace: Trace): Step[] {
   const steps: Step[] = [];
@@ -27,7 +33,7 @@ export function stepsOf(trace: Trace): Step[] {
     for (const { prompt, ...attempt } of turn.attempts) {
       add(attempt.began_at, seat, `prompted, on the account ${attempt.account}`, { prompt });
       add(attempt.delivered_at, seat, "the whole prompt arrived");
-      add(attempt.ended_at, seat, attempt.ending ?? "ended");
+      add(attempt.ended_at, seat, `${attempt.ending ?? "ended"}${costOf(attempt)}`);
     }
     for (const event of turn.events.filter(({ kind }) => !SAID_ELSEWHERE.includes(kind))) {
       add(event.at, event.subject, event.kind, { text: event.detail });
