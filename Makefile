@@ -37,6 +37,7 @@ check: $(TOOLS) $(WEB_TOOLS)
 bench: $(TOOLS) $(PAGE) $(PROGRAMS) bubblewrap
 	$(BIN)/python -m bench.recovery
 	$(BIN)/python -m bench.turn
+	$(BIN)/python -m bench.usage
 	$(BIN)/python -m bench.local
 
 chaos: $(TOOLS) $(PAGE) $(PROGRAMS) bubblewrap

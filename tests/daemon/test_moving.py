@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.helix import eventually
 from tests.support.model.script import Fail
+from tests.support.spending import spent
 from tests.support.talk import Team, open_team
 
 SEATS = {"helix": "local", "claude": "claude", "codex": "codex", "gemini": "gemini"}
@@ -52,6 +53,8 @@ def test_every_provider_goes_on_with_the_same_conversation(teams):
     question = after.ask(everyone)
     after.answers(question, 4)
     assert provider_ids(after, question) == provider_ids(before, opening)
+    assert spent(after.helix, "room", after.channel.name) == (9, 900, 90, 0)
+    assert spent(after.helix, "room", before.channel.name) == (0, 0, 0, 0)
     for request in after.requests(question):
         assert opening["tag"] in str(request.prompts[:-1])
         assert unseen["tag"] in request.prompt

@@ -40,7 +40,9 @@ export function UsageChart({ usage, measure }: { usage: Usage; measure: Measure 
           ))}
         </g>
         {days.map(({ label, parts, total }, index) => {
-          const told = parts.map(({ name, amount }) => `${name ?? OTHERS} ${amount.toLocaleString()}`);
+          const told = parts.map(
+            ({ name, amount }) => `${name ?? OTHERS} ${amount.toLocaleString()}`,
+          );
           return (
             <svg
               key={label}

@@ -13,7 +13,13 @@ import { SELDOM_MS, useReport } from "./useReport";
 const FACETS = { seat: "Seat", account: "Account", room: "Room", person: "Person" };
 const MEASURES = { tokens: "Tokens", turns: "Turns" };
 const SPANS = { "7": "7 days", "30": "30 days", "90": "90 days" };
-const COLUMNS = { turns: "Turns", tokens: "Tokens", input: "Input", output: "Output", cached: "Cached" };
+const COLUMNS = {
+  turns: "Turns",
+  tokens: "Tokens",
+  input: "Input",
+  output: "Output",
+  cached: "Cached",
+};
 
 export function UsagePanel({ client }: PanelProps) {
   const [by, setBy] = useState<Facet>("seat");
