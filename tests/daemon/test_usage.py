@@ -9,17 +9,16 @@ import httpx
 import pytest
 
 from helix_actors.errors import HelixError
-from tests.support.helix import VENDORS, eventually
-from tests.support.model.script import Fail, Hold, Run, Say, Use
+from tests.support.helix import eventually
+from tests.support.model.script import Fail, Hold, Run, Say
 from tests.support.spending import counted, spent
 from tests.support.talk import open_team
 
 PROVIDERS = {"cleo": "claude", "cody": "codex", "gem": "gemini", "lou": "local"}
+CALL = Run("true")
 ANSWER = Say("done", tokens_used=1200, output_tokens=34, cached_tokens=5000)
 # Turns, and input, output and cached tokens. The scripted model reports 100 and 10 for a tool call.
 OF_ANSWER, OF_CALL, OF_BOTH = (1, 1200, 34, 5000), (1, 100, 10, 0), (1, 1300, 44, 5000)
-
-every_seat = pytest.mark.parametrize("seat", PROVIDERS, ids=PROVIDERS.values())
 
 
 @pytest.fixture(scope="module")
@@ -31,14 +30,10 @@ def team(tmp_path_factory):
         yield team
 
 
-def tool_call(seat):
-    return Run("true") if PROVIDERS[seat] in VENDORS else Use("search_history", {"query": "x"})
-
-
 def after_a_tool_call(team, seat, room, *then):
     """A question whose turn has paid for one request, and waits for the next."""
     hold = Hold(ANSWER)
-    question = team.ask(f"@{seat}", tool_call(seat), hold, *then, channel=room)
+    question = team.ask(f"@{seat}", CALL, hold, *then, channel=room)
     assert hold.reached.wait(60)
     (turn,) = team.helix.trace(question)["turns"]
     return question, turn["id"]
@@ -57,20 +52,22 @@ class Meter:
         return tuple(now - then for now, then in zip(self._last, before, strict=True))
 
 
-@every_seat
+@pytest.mark.parametrize("seat", PROVIDERS, ids=PROVIDERS.values())
 def test_an_answer_a_tool_call_a_stop_and_a_failure(team, seat):
     helix, room = team.helix, team.room(seat)
     meter = Meter(helix, room)
     team.answer(team.ask(f"@{seat}", ANSWER, channel=room))
     assert meter.read() == OF_ANSWER
-    team.answer(team.ask(f"@{seat}", tool_call(seat), ANSWER, channel=room))
+    team.answer(team.ask(f"@{seat}", CALL, ANSWER, channel=room))
     assert meter.read() == OF_BOTH
 
-    _, turn = after_a_tool_call(team, seat, room)
-    helix.call("turn.stop", turn=turn)
-    assert meter.read() == OF_CALL
+    for word in ("stop", "new"):  # the second also leaves the transcript behind
+        question, _ = after_a_tool_call(team, seat, room)
+        team.site.admin.post(room, f"@{seat} {word}")
+        team.notice(question, "stopped")
+        assert meter.read() == OF_CALL
 
-    failing = team.ask(f"@{seat}", tool_call(seat), *[Fail("bad_request")] * 9, channel=room)
+    failing = team.ask(f"@{seat}", CALL, *[Fail("bad_request")] * 9, channel=room)
     team.notice(failing, "failed")
     assert meter.read() == OF_CALL
 
