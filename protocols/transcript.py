@@ -62,13 +62,18 @@ class UsedTool:
     """Set where a program records one call several times."""
 
 
+def _plausible(tokens: int) -> int:
+    """A server's figure may be nonsense, and must not keep its answer from being stored."""
+    return min(max(tokens, 0), 10**12)
+
+
 @frozen
 class Usage:
     """Tokens. `input` leaves out those read from a cache, and `output` includes reasoning."""
 
-    input: int = 0
-    output: int = 0
-    cached: int = 0
+    input: int = field(default=0, converter=_plausible)
+    output: int = field(default=0, converter=_plausible)
+    cached: int = field(default=0, converter=_plausible)
 
 
 @frozen

@@ -6,12 +6,13 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.helix import eventually, living
-from tests.support.model.script import Hold, Say
+from tests.support.model.script import Hold, Run, Say
 from tests.support.talk import new_tag, open_team
 
 ACTIONS = {
     **{name: {} for name in ("status", "tree", "events", "reload", "settings", "usage")},
-    **{name: {} for name in ("turn.list", "person.list", "room.list")},
+    **{name: {} for name in ("turn.list", "person.list", "room.list", "request.list")},
+    "request.answer": {"code": "abcd", "verdict": "once"},
     **{f"seat.{verb}": {"seat": "helix"} for verb in ("restart", "stop", "start")},
     **{f"turn.{verb}": {"turn": 1} for verb in ("retry", "stop")},
     **{f"person.{verb}": {"name": "bob"} for verb in ("invite", "remove")},
@@ -128,6 +129,25 @@ def test_a_turn_is_stopped_retried_and_traced(visit, team):
     expect(steps).to_contain_text(["posted in general", "queued", "retried", f"answer to {tag}"])
     me.page.get_by_text("The prompt", exact=True).last.click()
     expect(me.page.locator("details[open] pre")).to_contain_text(tag)
+
+
+def test_a_waiting_command_is_shown_as_text_and_denied_or_allowed(visit, team):
+    me, command = visit(), "echo '<b>$((6 * 7))</b>\u202e'; expr 6 '*' 7"
+    question = team.ask("@helix", *[Run(command)] * 4)
+    me.operate("Overview")
+    requests, answered = me.region("Waiting for a decision").get_by_role("article"), set()
+    for verdict in ("Deny", "Allow once", "Allow for the conversation"):
+        (code,) = eventually(
+            lambda: {r["code"] for r in team.helix.call("request.list")} - answered
+        )
+        request = me.page.get_by_role("article", name=f"Request {code}")
+        expect(request.locator("pre")).to_have_text(command.replace("\u202e", "<U+202E>"))
+        me.click(verdict, request)
+        answered.add(code)
+    team.answer(question)
+    expect(requests).to_be_hidden()
+    results = team.requests(question)[-1].tool_results
+    assert ["42" in result for result in results] == [False, True, True, True]
 
 
 def test_a_setting_is_written_and_takes_effect_or_is_refused(visit, team):

@@ -122,6 +122,12 @@ def test_a_stop_is_counted_though_the_daemon_dies_and_the_seat_is_removed(team):
     helix.call("reload")
 
 
+def test_nonsense_from_a_server_does_not_cost_the_answer(team):
+    room = team.room("lou")
+    team.answer(team.ask("@lou", Say("done", 10**30, -5), channel=room))
+    assert spent(team.helix, "room", room.name) == (1, 10**12, 0, 0)
+
+
 def test_every_grouping_has_the_same_total(team):
     helix, bob = team.helix, team.site.person("bob")
     team.answer(team.ask("@lou", ANSWER, by=bob))

@@ -1,4 +1,5 @@
 import { Problem } from "../ui/Problem";
+import { Decisions } from "./Decisions";
 import type { PanelProps } from "./panel";
 import { Facts, Section, State } from "./parts";
 import { problemsIn } from "./problems";
@@ -12,6 +13,7 @@ export function OverviewPanel({ client, onNavigate }: PanelProps) {
   const { database, confinement, terminals, chat } = status;
   return (
     <>
+      <Decisions client={client} />
       <Section
         title="Daemon"
         aside={<State state={status.healthy && !problem ? "healthy" : "needs attention"} />}

@@ -32,6 +32,8 @@ export interface Actions {
   "turn.list"(args: { finished: boolean }): Turn[];
   "turn.retry"(args: { turn: number }): unknown;
   "turn.stop"(args: { turn: number }): unknown;
+  "request.list"(args: None): Approval[];
+  "request.answer"(args: { code: string; verdict: Verdict }): unknown;
   settings(args: None): { file: string; config: Config };
   "settings.change"(args: { key: string[]; value: string | number | null }): unknown;
   "person.list"(args: None): Person[];
@@ -126,6 +128,9 @@ export interface Attempt {
   output_tokens: number;
   cached_tokens: number;
 }
+
+export type Approval = Record<"code" | "seat" | "room" | "asker" | "kind" | "detail", string>;
+export type Verdict = "once" | "always" | "deny";
 
 export type Facet = "seat" | "account" | "room" | "person";
 export type Figures = Record<"turns" | "tokens" | "input" | "output" | "cached", number>;
