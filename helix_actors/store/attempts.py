@@ -39,7 +39,8 @@ async def begin(db: Connection, turn: Turn, provider: str, attempt: Attempt) -> 
                    from turn where id = conversation_id
                )
                insert into attempts (turn_id, account, prompt, transcript_offset, shown,
-                                     offered_through, provider, generation, provider_id)
+                                     offered_through, transcript_provider, transcript_generation,
+                                     transcript_id)
                select $1, $5, $6, $7, $8, $9, $4, $10, $11 from turn returning true""",
             *(turn.id, list(ENTERED_FROM[State.DELIVERING]), turn.revision, provider),
             *(attempt.account, attempt.prompt, attempt.transcript_offset),

@@ -47,7 +47,8 @@ async def uncounted(db: Connection, conversation_id: int | None) -> list[Uncount
             Conversation(
                 *(row["conversation_id"], row["seat"]),
                 Channel(row["chat_id"], RoomKind(row["kind"]), row["name"]),
-                *(row["folder"], row["generation"], row["provider"], row["provider_id"]),
+                row["folder"],
+                *(row[f"transcript_{part}"] for part in ("generation", "provider", "id")),
             ),
         )
         for row in rows

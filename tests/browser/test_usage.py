@@ -38,7 +38,7 @@ def test_usage_is_charted_by_each_grouping_beside_the_budgets(visit, team):
     }.items():
         me.page.get_by_label("Group by").select_option(label=grouping)
         expect(today).to_contain_text(told)
-    me.page.get_by_label("Show").select_option(label="Turns")
+    me.page.get_by_role("combobox", name="Show").select_option(label="Turns")
     expect(today).to_contain_text("ed 1, all others 2")
 
     budgets = me.region("Budgets")

@@ -20,7 +20,7 @@ class Requests(Desk):
                 "asker": asking.turn.message.author.name,
                 "turn": asking.turn.id,
                 "kind": asking.request.kind,
-                "detail": asking.request.detail,
+                "detail": self._services.credentials.redact(asking.request.detail),
             }
             for asking in self._services.benches.askings()
             if asking.is_open and isinstance(asking.request, Permission)

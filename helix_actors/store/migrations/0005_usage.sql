@@ -1,8 +1,8 @@
 alter table attempts
     -- Where its transcript is, which the conversation forgets when it is rebuilt.
-    add generation integer,
-    add provider text,
-    add provider_id text,
+    add transcript_generation integer,
+    add transcript_provider text,
+    add transcript_id text,
     -- Whether the tokens below are final. A stop closes an attempt before they are known.
     add counted boolean not null default true,
     add input_tokens bigint not null default 0,
@@ -10,7 +10,8 @@ alter table attempts
     add cached_tokens bigint not null default 0;
 alter table attempts alter counted set default false;
 update attempts
-set counted = false, generation = c.generation, provider = c.provider, provider_id = c.provider_id
+set counted = false, transcript_generation = c.generation, transcript_provider = c.provider,
+    transcript_id = c.provider_id
 from turns join conversations c on c.id = conversation_id
 where turns.id = turn_id and ended_at is null;
 create index uncounted on attempts (turn_id) where not counted;

@@ -4,7 +4,7 @@ import { Section, State, Table, toneOf } from "./parts";
 export function Budgets({ gauges }: { gauges: Gauge[] }) {
   return (
     <Section title="Budgets" hint="A turn starts only if every budget that it draws on is open.">
-      <Table columns={["Budget", "State", "Used", "Reserved", "Renews (UTC)"]}>
+      <Table columns={["Budget", "State", "Used", "Renews"]}>
         {gauges.map(({ name, share, state, used, reserved, limit, unit, per, renews }) => (
           <tr key={[name, share, unit].join()}>
             <th scope="row">
@@ -19,9 +19,9 @@ export function Budgets({ gauges }: { gauges: Gauge[] }) {
                 <rect width={`${(100 * used) / limit}%`} height="100%" />
               </svg>
               {used.toLocaleString()} of {limit.toLocaleString()} {unit} a {per}
+              {reserved > 0 && `, and ${reserved.toLocaleString()} reserved`}
             </td>
-            <td>{reserved.toLocaleString()}</td>
-            <td>{renews}</td>
+            <td className="hx-muted">on {renews}, UTC</td>
           </tr>
         ))}
       </Table>
