@@ -4,7 +4,7 @@ import { Section, State, Table, toneOf } from "./parts";
 export function Budgets({ gauges }: { gauges: Gauge[] }) {
   return (
     <Section title="Budgets" hint="A turn starts only if every budget that it draws on is open.">
-      <Table columns={["Budget", "State", "Used", "Renews"]}>
+      <Table columns={["Budget", "State", "Used", "Period (UTC)"]}>
         {gauges.map(({ name, share, state, used, reserved, limit, unit, per, renews }) => (
           <tr key={[name, share, unit].join()}>
             <th scope="row">
@@ -21,7 +21,7 @@ export function Budgets({ gauges }: { gauges: Gauge[] }) {
               {used.toLocaleString()} of {limit.toLocaleString()} {unit} a {per}
               {reserved > 0 && `, and ${reserved.toLocaleString()} reserved`}
             </td>
-            <td className="hx-muted">on {renews}, UTC</td>
+            <td className="hx-muted">renews {renews}</td>
           </tr>
         ))}
       </Table>
