@@ -23,6 +23,7 @@ export interface Actions {
   tree(args: None): TreeNode;
   events(args: { limit: number }): (JournalEvent & { id: number })[];
   trace(args: { post: string }): Trace;
+  usage(args: { by: Facet; days: number; daily: true }): Usage;
   reload(args: None): { changed: string[] };
   "seat.restart"(args: { seat: string }): unknown;
   "seat.stop"(args: { seat: string }): unknown;
@@ -31,6 +32,8 @@ export interface Actions {
   "turn.list"(args: { finished: boolean }): Turn[];
   "turn.retry"(args: { turn: number }): unknown;
   "turn.stop"(args: { turn: number }): unknown;
+  "request.list"(args: None): Approval[];
+  "request.answer"(args: { code: string; verdict: Verdict }): unknown;
   settings(args: None): { file: string; config: Config };
   "settings.change"(args: { key: string[]; value: string | number | null }): unknown;
   "person.list"(args: None): Person[];
@@ -114,13 +117,46 @@ export interface Trace {
   }[];
 }
 
-interface Attempt {
+export interface Attempt {
   account: string;
   prompt: string;
   began_at: string;
   delivered_at: string | null;
   ended_at: string | null;
   ending: string | null;
+  input_tokens: number;
+  output_tokens: number;
+  cached_tokens: number;
+}
+
+export type Approval = Record<"code" | "seat" | "room" | "asker" | "kind" | "detail", string>;
+export type Verdict = "once" | "always" | "deny";
+
+export type Facet = "seat" | "account" | "room" | "person";
+export type Figures = Record<"turns" | "tokens" | "input" | "output" | "cached", number>;
+
+export interface Usage {
+  by: Facet;
+  since: string;
+  today: string;
+  /** The largest first. */
+  rows: (Figures & { name: string })[];
+  total: Figures;
+  /** For the largest few and, under no name, for all the others. */
+  daily: (Figures & { day: string; name: string | null })[];
+  budgets: Gauge[];
+}
+
+export interface Gauge {
+  name: string;
+  share: string | null;
+  per: string;
+  renews: string;
+  state: string;
+  unit: string;
+  limit: number;
+  used: number;
+  reserved: number;
 }
 
 export interface Config {
