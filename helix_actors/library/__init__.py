@@ -1,0 +1,1 @@
+"""Files on their way into the library and out of it, whoever asks."""

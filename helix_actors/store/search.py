@@ -1,0 +1,102 @@
+"""Finding posts and library pages, in the rooms that the caller names and in no other."""
+
+from collections.abc import Collection, Mapping
+
+from attrs import frozen
+
+from helix_actors.store import posts
+from helix_actors.store.database import Connection, Row
+from helix_actors.store.indexing import STRETCH
+from protocols.chat import Channel, Post, RoomKind
+from protocols.search import Query
+
+Scope = Mapping[int, Channel]
+"""Rooms, by their ids."""
+
+_FEW_ROOMS = 24
+"""Up to so many, the index picks the rooms out faster than the table does."""
+
+
+@frozen
+class Found:
+    post: Post
+    channel: Channel
+    moved: bool
+
+
+async def scope_of(db: Connection, channel_ids: Collection[str]) -> Scope:
+    rows = await db.fetch(
+        "select id, chat_id, kind, name from rooms where chat_id = any($1)", channel_ids
+    )
+    return {room: Channel(chat_id, RoomKind(kind), name) for room, chat_id, kind, name in rows}
+
+
+async def is_searchable(db: Connection, query: Query) -> bool:
+    """Not if it has only words that are too common to index, or only rules words out."""
+    tree = await db.fetchval("select querytree(websearch_to_tsquery('english', $1))", query.text)
+    return tree not in ("", "T")
+
+
+async def find_posts(
+    db: Connection, scope: Scope, query: Query, but: str, skip: int, limit: int
+) -> list[Found]:
+    """The last captured first.
+
+    The index gives its matches in no order, and a common word has a million. So it is asked for
+    one stretch at a time, until there are enough. What is shown is decided by `posts` itself.
+    """
+    few = len(scope) <= _FEW_ROOMS
+    rows = await db.fetch(
+        f"""select posts.* from generate_series(
+                (select max(post_id) from post_words) / {STRETCH}, 0, -1) as stretch,
+            lateral (
+                select post_id, revision from post_words
+                where words @@ ('@' || stretch)::tsquery
+                and words @@ (select websearch_to_tsquery('english', $2))
+                and {"words @@ $6::text::tsquery" if few else "room_id in (select unnest($6::bigint[]))"}
+                order by post_id + 0 desc offset 0
+            ) as hit, lateral (
+                select * from posts where id = post_id and revision = hit.revision
+                and room_id = any($1) and not deleted and chat_id <> $3 offset 0
+            ) as posts
+            offset $4 limit $5""",
+        *(list(scope), query.text, but, skip, limit),
+        "|".join(f"#{room}" for room in scope) if few else list(scope),
+    )
+    return [_found(row, scope) for row in rows]
+
+
+async def find_pages(
+    db: Connection, scope: Scope, query: Query, limit: int
+) -> list[tuple[int, int]]:
+    """For each document, the id of its newest version that matches, and the first such page."""
+    rows = await db.fetch(
+        """with hit as materialized (
+               select hash, min(page) as page from page_words
+               where words @@ (select websearch_to_tsquery('english', $2)) group by hash || '', hash
+           )
+           select * from (
+               select distinct on (document_id) versions.id, page from hit
+               join versions on content = hit.hash join documents on documents.id = document_id
+               where room_id = any($1) order by document_id, number desc
+           ) as newest order by id desc limit $3""",
+        *(list(scope), query.text, limit),
+    )
+    return [(version_id, page) for version_id, page in rows]
+
+
+async def thread(db: Connection, scope: Scope, post_id: str, skip: int, limit: int) -> list[Found]:
+    """The thread that a post is in, oldest first."""
+    rows = await db.fetch(
+        """select * from posts where not deleted and (room_id, root) = (
+               select room_id, root from posts
+               where chat_id = $2 and room_id + 0 = any($1) and not deleted limit 1)
+           order by created_ms, id offset $3 limit $4""",
+        *(list(scope), post_id, skip, limit),
+    )
+    return [_found(row, scope) for row in rows]
+
+
+def _found(row: Row, scope: Scope) -> Found:
+    channel = scope[row["room_id"]]
+    return Found(posts.from_row(row, channel.id), channel, row["moved"])
