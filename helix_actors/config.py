@@ -23,13 +23,14 @@ from pydantic import (
 from helix_actors.config_errors import Mistake, WrongSetting, WrongSyntax
 from helix_actors.errors import HelixError
 from helix_actors.home import Home, read_text
-from protocols.mentions import EVERYONE
+from protocols.mentions import RESERVED, is_username
 from protocols.routing import HELIX, Unaddressed
 from protocols.vendor import Tools, Vendor
 from protocols.vendors import LOCAL, PROVIDERS, VENDORS
 
 CPU = "cpu"
 """The usual name for the account of the model that Helix runs itself."""
+LONGEST_WAIT_MINUTES = 12 * 60
 
 
 def nearest(word: str, known: Iterable[str]) -> str:
@@ -49,10 +50,10 @@ def _web_address(text: str) -> str:
 
 
 def _seat_name(name: str) -> str:
-    if not re.fullmatch("[a-z][a-z0-9._-]{0,62}[a-z0-9]", name):
-        raise ValueError("a seat's name is its chat username: lower-case letters, digits and ._-")
-    if name in {*EVERYONE, "matterbot", "system"}:
+    if name in RESERVED:
         raise ValueError("Mattermost reserves that name; choose another")
+    if not is_username(name):
+        raise ValueError("a seat's name is its chat username: lower-case letters, digits and ._-")
     return name
 
 
@@ -155,6 +156,8 @@ class SeatConfig(_Table):
     model: str | None = None
     tools: Annotated[Tools, _AnyCase] = Tools.ASK
     role: str | None = None
+    approvers: Annotated[tuple[_ChatName, ...], _OneOrMore] = ()
+    people: Annotated[tuple[_ChatName, ...], _OneOrMore] | None = None
 
 
 class RoomConfig(_Table):
@@ -166,6 +169,8 @@ class Limits(_Table):
     idle_minutes: PositiveFloat = 30
     delivery_seconds: PositiveFloat = 30
     silence_seconds: PositiveFloat = 120
+    progress_seconds: PositiveFloat = 10
+    answer_minutes: float = Field(default=15, gt=0, le=LONGEST_WAIT_MINUTES)
     overdue_hours: PositiveFloat = 24
     drain_seconds: float = Field(default=30, ge=0)
 
