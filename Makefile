@@ -38,6 +38,7 @@ bench: $(TOOLS) $(PAGE) $(PROGRAMS) bubblewrap
 	$(BIN)/python -m bench.recovery
 	$(BIN)/python -m bench.turn
 	$(BIN)/python -m bench.local
+	$(BIN)/python -m bench.search
 
 chaos: $(TOOLS) $(PAGE) $(PROGRAMS) bubblewrap
 	$(BIN)/python -m tests.chaos --seed $(SEED)

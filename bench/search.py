@@ -18,6 +18,7 @@ from helix_actors.credentials import Credentials
 from helix_actors.home import Home
 from helix_actors.store import embedded, indexing, schema
 from helix_actors.store.database import Database
+from helix_actors.tools.history import Search
 from protocols.chat import Channel, RoomKind
 
 ALLOWED_MS = 50
@@ -30,7 +31,8 @@ SCOPES = {
     "the huge room": ("huge", HUGE, []),
     "20 rooms": ("twenty", 10, range(101, 122)),
     "90 small rooms": ("ninety", 990, range(901, 1000)),
-    "all 902 open rooms": ("all", 20, range(1, HUGE + 1)),
+    "360 small rooms": ("many", 980, range(601, 1000)),
+    "all 901 open rooms": ("all", 20, range(1, HUGE + 1)),
 }
 draw = random.Random(1)
 
@@ -111,8 +113,6 @@ async def fill(db):
 
 async def measure(services, seat, own, others, query):
     """Milliseconds for each call. A post arrives before each, as the question would."""
-    from helix_actors.tools.history import Search
-
     allowed = {own, *(room for room in others if not is_private(room))}
     channel = Channel(f"h_{own}", RoomKind.CHANNEL, "asked")
     turn = SimpleNamespace(
@@ -136,8 +136,6 @@ async def main(directory):
             if not (directory / "filled").exists():
                 await fill(db)
                 (directory / "filled").touch()
-            if sys.argv[2:]:
-                return 0
             show("p95, ms", *QUERIES, width=20)
             worst = 0
             for name, scope in SCOPES.items():

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePath
-from urllib.parse import unquote, urlsplit
 
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
@@ -11,7 +10,7 @@ from helix_actors.config import AccountConfig, Config, DatabaseConfig
 from helix_actors.errors import HelixError
 from helix_actors.home import Home, read_secret, read_text, write_private
 from helix_actors.terminal.profile import open_within
-from protocols.redaction import redact, secrets_in
+from protocols.redaction import passwords_in, redact, secrets_in
 from protocols.vendor import Account
 
 _LONGEST_FILE = 1024 * 1024
@@ -29,6 +28,11 @@ class Credentials:
     def __init__(self, home: Home) -> None:
         self._home = home
         self._known: set[str] = set()
+
+    @property
+    def known(self) -> frozenset[str]:
+        """Every secret that has been read."""
+        return frozenset(self._known)
 
     def redact(self, text: str) -> str:
         return redact(text, self._known)
@@ -57,8 +61,7 @@ class Credentials:
         write_private(self._home.tokens_file, _BOTS.dump_json(bots, indent=2).decode())
 
     def database_password(self, config: DatabaseConfig) -> str | None:
-        if in_url := urlsplit(config.url or "").password:
-            self._known.update([in_url, unquote(in_url)])
+        self._known |= passwords_in(config.url or "")
         return self._read(config.password_file, "the database's password file")
 
     def account(self, name: str, config: AccountConfig) -> Account:
@@ -83,6 +86,7 @@ class Credentials:
         self.database_password(config.database)
         for name, account in config.accounts.items():
             self.of_account(name, account)
+            self.of_account(name, account.model_copy(update={"api_key_file": None}))  # an old login
 
     def _read(self, path: Path | None, what: str) -> str | None:
         if path is None:

@@ -52,3 +52,8 @@ class Services:
         with suppress(HelixError, KeyError):
             return self.credentials.of_account(account, self.config.accounts[account])
         return frozenset()
+
+    def all_credentials(self) -> frozenset[str]:
+        for account in self.config.accounts:  # a program refreshes its login as it runs
+            self.credentials_now(account)
+        return self.credentials.known

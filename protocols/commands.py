@@ -9,6 +9,8 @@ class Command(StrEnum):
     RETRY = "retry"
     NEW = "new"
     STATUS = "status"
+    KEEP = "keep"
+    LIBRARY = "library"
     HELP = "help"
 
 
@@ -17,6 +19,8 @@ MEANINGS = {
     Command.RETRY: "Tries again your last message that failed or was stopped",
     Command.NEW: "Starts my conversation in this room afresh (operators only)",
     Command.STATUS: "Shows what the seats in this room are doing",
+    Command.KEEP: "Adds that message's files to the library, or as a reply, the last ones above it",
+    Command.LIBRARY: "Lists this room's library",
     Command.HELP: "Shows this",
 }
 

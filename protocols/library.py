@@ -61,8 +61,8 @@ def size_of(size: int) -> str:
 
 def difference(old: Version, old_text: str, new: Version, new_text: str) -> str:
     """A unified diff, as `patch` reads it."""
-    labels = (f"{version.name}\tversion {version.number}" for version in (old, new))
-    lines = difflib.unified_diff(_LINE.findall(old_text), _LINE.findall(new_text), *labels)
+    before, after = (f"{version.name}\tversion {version.number}" for version in (old, new))
+    lines = difflib.unified_diff(_LINE.findall(old_text), _LINE.findall(new_text), before, after)
     return "".join(
         line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines
     )

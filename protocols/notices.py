@@ -25,6 +25,8 @@ _KEPT = "Your message is kept, and I will answer it"
 class Notice:
     topic: str
     text: str
+    file: tuple[str, bytes] | None = None
+    """A small one to attach: its name and its bytes."""
 
 
 def endings_in(posts: Iterable[Post]) -> dict[tuple[str, str], set[str]]:

@@ -80,7 +80,7 @@ def compose(brief: Brief) -> Prompt:
     lines += (_background(brief, post) for post in shown)
     lines += (_line(brief, "note", note) for note in notes(brief))
     where = "in a thread" if brief.message.thread else "at the top level"
-    lines.append(_line(brief, "answer", f"Answer this message, {_byline(brief.message)}, {where}:"))
+    lines.append(_line(brief, "answer", f"Answer this message, {byline(brief.message)}, {where}:"))
     lines.append(brief.message.text)
     lines += (_line(brief, "file", f"Attached: {quoted(path)}") for path in brief.files)
     lines.append(_line(brief, "end"))
@@ -111,7 +111,7 @@ def _background(brief: Brief, post: Post) -> str:
     files = f", with files that you cannot open unless they are attached again ({names})" * bool(
         names
     )
-    heading = _line(brief, "post", f"Background, {_byline(post)}, {where}{edited}{files}:")
+    heading = _line(brief, "post", f"Background, {byline(post)}, {where}{edited}{files}:")
     return f"{heading}\n{post.text}"
 
 
@@ -139,7 +139,7 @@ def _line(brief: Brief, kind: str, text: str = "") -> str:
     return f"[helix {brief.marker} {kind}] {text}".rstrip()
 
 
-def _byline(post: Post) -> str:
+def byline(post: Post) -> str:
     written = datetime.fromtimestamp(post.created_at / 1000, UTC)
     return f"from {byname(post)}, {written:%Y-%m-%d %H:%M} UTC"
 

@@ -3,12 +3,15 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from urllib.parse import unquote
 
 REDACTED = "[redacted]"
 
 # A local server takes any key, and one such as "none" or "anything" would match plain words.
 _PLACEHOLDER = re.compile("[a-z]{,12}|.{,7}", re.DOTALL)
 _SECRET_FIELD = re.compile("(token|secret|key|password)s?$", re.IGNORECASE)
+_IN_LOGIN = re.compile(r"^(\w+://[^:/@]*):([^/]*)@")
+_IN_QUERY = re.compile(r"(?<=[?&])(?:ssl)?password=([^&]*)&?")
 
 
 def redact(text: str, secrets: Iterable[str]) -> str:
@@ -16,6 +19,16 @@ def redact(text: str, secrets: Iterable[str]) -> str:
         if secret in text and not _PLACEHOLDER.fullmatch(secret):
             text = text.replace(secret, REDACTED)
     return text
+
+
+def passwords_in(url: str) -> set[str]:
+    """Each as it is written there, and as it is meant."""
+    found = [password for _, password in _IN_LOGIN.findall(url)] + _IN_QUERY.findall(url)
+    return {*found, *map(unquote, found)} - {""}
+
+
+def without_passwords(url: str) -> str:
+    return _IN_QUERY.sub("", _IN_LOGIN.sub(r"\1@", url)).rstrip("?&")
 
 
 def secrets_in(credential_file: bytes) -> set[str]:

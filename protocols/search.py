@@ -11,6 +11,8 @@ from collections.abc import Sequence
 
 from attrs import frozen
 
+from protocols.chat import Channel, Post
+
 LONGEST_QUERY = 1000
 MOST_WORDS = 32
 
@@ -32,6 +34,14 @@ class Query:
     wanted: Sequence[str]
     """The words that are not ruled out."""
     size: int
+
+
+@frozen
+class Found:
+    post: Post
+    channel: Channel
+    moved: bool
+    """It came from another chat server, so there is no link to it."""
 
 
 def words_in(text: str) -> str:

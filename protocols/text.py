@@ -16,6 +16,10 @@ def plain(text: str) -> str:
     return _UNSAFE.sub(lambda found: f"<U+{ord(found[0]):04X}>", _LINE_BREAKS.sub("\n", text))
 
 
+def quote(text: str) -> str:
+    return "> " + plain(text).replace("\n", "\n> ")
+
+
 def storable(text: str) -> str:
     """Text that PostgreSQL, and so any chat server on top of it, can hold."""
     return _UNSTORABLE.sub("\N{REPLACEMENT CHARACTER}", text)

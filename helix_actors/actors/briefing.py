@@ -1,20 +1,19 @@
 """Gathers what one prompt needs: its marker, its files and the posts that it brings."""
 
 import secrets
+from functools import partial
 from pathlib import Path
 
-import trio
 from attrs import evolve
 
 from helix_actors.actors.launcher import folder_of
-from helix_actors.chat.interface import Chat, ChatRefused, ChatUnavailable
+from helix_actors.chat.interface import Chat, ChatRefused
+from helix_actors.chat.transfer import persevere
 from helix_actors.services import Services
 from helix_actors.store.conversations import Turn, Unseen
 from protocols.chat import Attachment
 from protocols.prompt import Brief
 from protocols.vendor import Vendor
-
-_FETCH_PAUSES = (0, 0.5, 2)
 
 
 def brief_for(services: Services, turn: Turn, unseen: Unseen) -> Brief:
@@ -56,15 +55,9 @@ async def with_files(
 
 async def _fetch(chat: Chat, seat: str, file: Attachment, path: Path) -> bool:
     """An outage is raised, and waited out. One bad file must not hold up the mailbox."""
-    for pause in _FETCH_PAUSES:
-        await trio.sleep(pause)
-        try:
-            await chat.download(seat, file, path)
-        except ChatRefused:
-            break
-        except ChatUnavailable:
-            await chat.check(seat)
-        else:
-            return True
-    path.unlink(missing_ok=True)
-    return False
+    try:
+        await persevere(chat, seat, partial(chat.download, seat, file, path))
+    except ChatRefused:
+        path.unlink(missing_ok=True)
+        return False
+    return True

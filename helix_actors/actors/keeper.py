@@ -54,9 +54,8 @@ class Keeper(Actor):
 
     async def _work_through(self, channel_id: str) -> _Done:
         while keep := await self._db.run(keeps.oldest, channel_id):
-            post = keep.source
             try:
-                results = [await self._fetch(keep.seat, post, f) for f in post.files] if post else []
+                results = await self._fetch_all(keep)
             except ChatUnavailable:
                 await trio.sleep(_RETRY_SECONDS)
                 continue
@@ -64,6 +63,10 @@ class Keeper(Actor):
             (self.root / OUTBOX).tell(Flush())
             self.proven()
         return _Done(channel_id)
+
+    async def _fetch_all(self, keep: keeps.Keep) -> list[Entry | str]:
+        post = keep.source
+        return [await self._fetch(keep.seat, post, file) for file in post.files] if post else []
 
     async def _fetch(self, seat: str, post: Post, file: Attachment) -> Entry | str:
         """The file's entry, or why it has none."""

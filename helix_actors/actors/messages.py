@@ -21,6 +21,7 @@ OUTBOX = "chat/outbox"
 ROOMS = "rooms"
 MODELS = "models"
 SEATS = "seats"
+KEEPER = "library/keeper"
 
 PATIENT = Policy(intensity=None, backoff=Backoff(longest=5))
 """For children that fail when the world does. They must outlast any outage, and each other."""
@@ -90,6 +91,13 @@ class TurnStopped:
 
     conversation_id: int
     turn_id: int | None = None
+
+
+@frozen
+class Keeps:
+    """To the keeper: this channel has a `keep` waiting."""
+
+    channel_id: str
 
 
 @frozen

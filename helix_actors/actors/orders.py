@@ -5,11 +5,12 @@ from collections.abc import Collection
 from attrs import evolve
 
 from helix_actors.control.status import status
+from helix_actors.library.catalog import link_to
 from helix_actors.services import Services
-from helix_actors.store import reports, turns
+from helix_actors.store import documents, reports, turns
 from helix_actors.store.posts import Arrival
 from helix_actors.store.rooms import Room
-from protocols import notices
+from protocols import library, notices
 from protocols.chat import Post
 from protocols.commands import Command
 from supervisors import Ref
@@ -70,6 +71,16 @@ class Orders:
         here = await self._db.run(reports.mailboxes_in, self._room.id)
         states = {seat: seats[seat]["state"] for seat in self._room.conversations if seat in seats}
         return self._say(notices.status(states, here))
+
+    async def _keep(self) -> Arrival:
+        """The keeper does the rest, since files take time."""
+        return evolve(self._arrival, keeper=self._first)
+
+    async def _library(self) -> Arrival:
+        services, channel_id = self._services, self._room.channel.id
+        versions = await self._db.run(documents.in_rooms, [channel_id])
+        linked = [(each, link_to(services, each)) for each in versions if not each.withdrawn]
+        return self._say(library.listing(linked, services.chats.of(channel_id).post_length))
 
     async def _help(self) -> Arrival:
         return self._say(notices.manual(self._first, list(self._room.conversations)))

@@ -11,6 +11,7 @@ from attrs import define, frozen
 
 from helix_actors.actors.messages import HERALD, PATIENT, Flush, Sighted, Stir
 from helix_actors.chat.interface import ChatRefused, ChatUnavailable, TokenRejected
+from helix_actors.library.dispatch import attach
 from helix_actors.services import Services
 from helix_actors.store import outbox
 from helix_actors.store.outbox import Lane, Parcel
@@ -108,7 +109,8 @@ class Outbox(Actor):
                 post_id = await chat.find(seat, channel, parcel.key, parcel.after_ms)
             streak.sends = sends + 1
             if post_id is None:
-                post_id = await chat.send(seat, channel, parcel.thread, parcel.text, parcel.key)
+                text, files = await attach(self._services, lane, parcel)
+                post_id = await chat.send(seat, channel, parcel.thread, text, parcel.key, files)
         except ChatRefused as refusal:
             await self._find_another_place(lane, parcel, refusal)
         else:

@@ -12,11 +12,13 @@ from attrs import evolve
 from helix_actors.actors.intake import Intake
 from helix_actors.actors.messages import (
     HERALD,
+    KEEPER,
     OUTBOX,
     SEATS,
     CatchUp,
     CaughtUp,
     Flush,
+    Keeps,
     Mail,
     Pause,
     Sighted,
@@ -114,6 +116,7 @@ class Room(Actor):
             await db.run(rooms.seat, self._channel_id, (), 0)
         await db.run(turns.stop_outsiders, self._channel_id)
         (self.root / OUTBOX).tell(Flush())
+        (self.root / KEEPER).tell(Keeps(self._channel_id))
 
     async def _read(self) -> tuple[Presence, History] | None:
         """Nothing, if no seat is in the channel or can read it."""
@@ -167,5 +170,7 @@ class Room(Actor):
             (self.root / HERALD).tell(Stir())
         if arrival.notices or arrival.stops:
             (self.root / OUTBOX).tell(Flush())
+        if arrival.keeper:
+            (self.root / KEEPER).tell(Keeps(self._channel_id))
         if arrival.post.key and not arrival.post.deleted:
             (self.root / OUTBOX).tell(Sighted(arrival.post))

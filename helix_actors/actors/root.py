@@ -5,6 +5,7 @@ root                 rest-for-one: what loses the database loses all that stands
 ├─ database          postgres · hold
 ├─ journal           writer
 ├─ chat              host · outbox · herald · reconciler · each server's connections
+├─ library           indexer · keeper
 ├─ rooms             a room for each channel
 ├─ models            each model that runs on the CPU
 └─ seats             a seat for each model
@@ -22,6 +23,8 @@ from helix_actors.actors.connection import Connection
 from helix_actors.actors.database import Hold, JournalWriter, Postgres
 from helix_actors.actors.herald import Herald
 from helix_actors.actors.host import Host
+from helix_actors.actors.indexer import Indexer
+from helix_actors.actors.keeper import Keeper
 from helix_actors.actors.messages import PATIENT
 from helix_actors.actors.models import Models
 from helix_actors.actors.outbox import Outbox
@@ -49,6 +52,7 @@ def root(services: Services, control_socket: socket.socket) -> Child:
     def connections(chat: str) -> Child:
         return Child(chat, partial(Roster, services, partial(Connection, chat), chat))
 
+    served_at = services.chats.built_in.is_served_at
     http, web = services.config.http, services.config.web
     web_ports = [USUAL_PORT, 0] if web.port is None else [web.port]
     embedded = (
@@ -62,7 +66,7 @@ def root(services: Services, control_socket: socket.socket) -> Child:
             PATIENT,
             Child("socket", partial(ControlSocket, services, control_socket)),
             Child("http", partial(Listener, services, health_app, "127.0.0.1", [http.port])),
-            Child("web", partial(Listener, services, web_app, web.host, web_ports)),
+            Child("web", partial(Listener, services, web_app, web.host, web_ports, tell=served_at)),
             Child("tools", partial(Listener, services, _tools, bound=services.benches.listener)),
         ),
         branch("database", _ESCALATE, *embedded, Child("hold", partial(Hold, services))),
@@ -76,6 +80,12 @@ def root(services: Services, control_socket: socket.socket) -> Child:
             Child("reconciler", partial(Reconciler, services)),
             connections(BuiltIn.name),
             connections(Mattermost.name),
+        ),
+        branch(
+            "library",
+            PATIENT,
+            Child("indexer", partial(Indexer, services)),
+            Child("keeper", partial(Keeper, services)),
         ),
         Child("rooms", partial(Rooms, services)),
         Child("models", partial(Models, services)),

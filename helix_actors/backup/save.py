@@ -10,7 +10,7 @@ from typing import IO
 import trio
 
 from helix_actors.backup import layout
-from helix_actors.backup.masking import Mask, known_secrets, shareable_config
+from helix_actors.backup.masking import Mask, shareable_config
 from helix_actors.backup.pack import Packer, packing
 from helix_actors.backup.walk import walk
 from helix_actors.config import Config, config_text, load_config
@@ -26,19 +26,20 @@ def back_up(home: Home, file: Path, left_out: Callable[[str], None]) -> None:
         raise HelixError(f"{file} is not a regular file; name the archive itself")
     if not (config.database.url or home.postgres.exists()):
         raise HelixError(f"{home.state} has no database, so there is nothing to back up")
-    secrets = known_secrets(Credentials(home), config)
+    credentials = Credentials(home)
+    credentials.learn_all(config)  # one that cannot be read is an error: it could not be kept out
     try:
         with packing(file) as packer:
             # The database comes first, so that every offset in it lies within its transcript.
-            _add_database(packer, home, config, secrets, file)
-            secrets |= known_secrets(Credentials(home), config)  # a login may have been refreshed
-            _add_conversations(packer, home, Mask(secrets), left_out)
+            _add_database(packer, home, config, credentials.known, file)
+            credentials.learn_all(config)  # a login may have been refreshed
+            _add_conversations(packer, home, Mask(credentials.known), left_out)
     except OSError as error:
         raise _unwritable(file, error) from None
 
 
 def _add_database(
-    packer: Packer, home: Home, config: Config, secrets: set[str], file: Path
+    packer: Packer, home: Home, config: Config, secrets: frozenset[str], file: Path
 ) -> None:
     """A member's size precedes it, so the tables wait in nameless files beside the archive."""
     with ExitStack() as stack:

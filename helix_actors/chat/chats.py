@@ -19,6 +19,7 @@ class Chats:
 
     def configure(self, config: Config) -> None:
         self.server.announce(PeopleChanged())  # the operators may have
+        self.built_in.public_url = config.web.url
         if config.mattermost and not self.mattermost:
             self.mattermost = Mattermost(config.mattermost.url, self._credentials.bots)
 

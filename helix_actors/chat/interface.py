@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
-from typing import NoReturn, Protocol
+from typing import BinaryIO, NoReturn, Protocol
 
 from attrs import frozen
 
@@ -72,6 +72,11 @@ class Chat(Protocol):
     name: str
     post_length: int
     """The most code points that a post can hold."""
+    file_bytes: int
+    """The size of the largest file that it takes."""
+
+    def link(self, channel_id: str, post_id: str, thread: str | None) -> str:
+        """The address at which a person can open a post."""
 
     async def check(self, seat: str) -> None:
         """Raise unless the server can be reached as this seat."""
@@ -81,6 +86,9 @@ class Chat(Protocol):
 
     async def channels(self, seat: str) -> Collection[str]:
         """The ids of the channels and direct messages that the seat is in."""
+
+    async def open_channels(self, seat: str, channel_id: str) -> Collection[str]:
+        """The seat's public channels that everybody in this one may read, as of now."""
 
     async def presence(self, channel_id: str, seats: Collection[str]) -> Presence | None:
         """Which of the seats are in a channel, or None if none is."""
@@ -118,7 +126,7 @@ class Chat(Protocol):
 
     async def direct_channel(self, seat: str, user_id: str) -> str: ...
 
-    async def upload(self, seat: str, channel_id: str, name: str, data: bytes) -> str:
-        """Return the id by which `send` attaches the file."""
+    async def upload(self, seat: str, channel_id: str, name: str, file: BinaryIO) -> str:
+        """The whole file, from its start. Return the id by which `send` attaches the file."""
 
     async def download(self, seat: str, file: Attachment, to: Path) -> None: ...

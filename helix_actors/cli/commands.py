@@ -27,6 +27,8 @@ room = _group("List rooms, and move one between the built-in chat and Mattermost
 person = _group("Let people in to the web page, and out.")
 request = _group("Decide on what seats wait to have approved.")
 app.add_typer(request, name="request")
+document = _group("List, fetch, compare and remove the rooms' documents.")
+app.add_typer(document, name="document")
 app.add_typer(room, name="room")
 app.add_typer(person, name="person")
 app.add_typer(seat, name="seat")
@@ -42,6 +44,8 @@ AdminTokenFile = Annotated[
     Path | None,
     Option(help="A file with a Mattermost system admin's token. It is used and not kept."),
 ]
+Document = Annotated[str, Argument(help="The document's name.")]
+InRoom = Annotated[str | None, Option(help="Only in this room, by its name or id.")]
 Person = Annotated[str, Argument(help="The person's username.")]
 Code = Annotated[str, Argument(help="The request's code, from `helix request list`.")]
 Turn = Annotated[int, Argument(help="The turn's number, from `helix turn list`.")]
@@ -297,6 +301,58 @@ def room_move(
 ) -> None:
     """Re-home a room, with its history and its seats' conversations."""
     _ask("room.move", render.moved, as_json, room=name, target=target, to=to.lower())
+
+
+@document.command("list")
+def document_list(room: InRoom = None, as_json: Json = False) -> None:
+    """List each document's newest version."""
+    _ask("document.list", render.documents, as_json, room=room)
+
+
+@document.command("versions")
+def document_versions(name: Document, room: InRoom = None, as_json: Json = False) -> None:
+    """List a document's versions."""
+    _ask("document.versions", render.documents, as_json, name=name, room=room)
+
+
+@document.command("get")
+def document_get(
+    name: Document,
+    version: Annotated[int | None, Argument(min=1, help="By default, the newest.")] = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="A new file, or -. By default, its own name.")
+    ] = None,
+    room: InRoom = None,
+    as_json: Json = False,
+) -> None:
+    """Save a version, byte for byte."""
+    from helix_actors.cli.fetch import fetch
+
+    if "path" in (saved := fetch(Home.find(), name, version, room, output)):
+        print(json.dumps(saved, indent=2) if as_json else render.safe(render.fetched(saved)))
+
+
+@document.command("diff")
+def document_diff(
+    name: Document,
+    old: Annotated[int | None, Argument(min=1, help="By default, the one before NEW.")] = None,
+    new: Annotated[int | None, Argument(min=1, help="By default, the newest.")] = None,
+    room: InRoom = None,
+    as_json: Json = False,
+) -> None:
+    """Show what changed between two versions of a text."""
+    _ask("document.diff", render.difference, as_json, name=name, old=old, new=new, room=room)
+
+
+@document.command("remove")
+def document_remove(
+    name: Document,
+    version: Annotated[int | None, Argument(min=1, help="By default, all of them.")] = None,
+    room: InRoom = None,
+    as_json: Json = False,
+) -> None:
+    """Erase a document from the library. The posts that carry it stay in the chat."""
+    _ask("document.remove", render.withdrawn, as_json, name=name, version=version, room=room)
 
 
 @person.command("invite")

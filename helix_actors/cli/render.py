@@ -101,6 +101,31 @@ def moved(move: Report) -> str:
     return "\n".join(lines)
 
 
+def documents(found: Sequence[Report]) -> str:
+    rows = [
+        (
+            *(v["name"], v["room"], v["version"], "removed" if v["removed"] else v["size"]),
+            *(v["author"], v["turn"], _time(v["created_at"])[:16], v["sha256"][:12]),
+        )
+        for v in found
+    ]
+    heading = ("NAME", "ROOM", "VERSION", "BYTES", "AUTHOR", "TURN", "MADE", "SHA-256")
+    return _table([heading, *rows]) if rows else "No documents."
+
+
+def fetched(saved: Report) -> str:
+    return f"Saved version {saved['version']} as {saved['path']}."
+
+
+def difference(compared: Report) -> str:
+    return str(compared["diff"]).removesuffix("\n") or "They are the same."
+
+
+def withdrawn(gone: Report) -> str:
+    numbers = ", ".join(map(str, sorted(gone["versions"])))
+    return f"Removed {gone['name']} from {gone['room']}. Versions erased: {numbers}."
+
+
 def people(found: Sequence[Report]) -> str:
     rows = [
         (p["name"], "operator" if p["operator"] else "member", "yes" if p["joined"] else "not yet")

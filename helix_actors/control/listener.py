@@ -25,10 +25,12 @@ class Listener(Actor):
         host: str = "127.0.0.1",
         ports: Sequence[int] = (),
         bound: socket.socket | None = None,
+        tell: Callable[[str], None] = lambda url: None,
     ) -> None:
         """Unless `bound`, it takes the first free one of the ports that its namesake table sets."""
         self._services, self._make_app = services, make_app
         self._host, self._ports, self._bound = host, ports, bound
+        self._tell = tell
         self._details: Mapping[str, object] = {}
 
     def start(self) -> None:
@@ -43,9 +45,9 @@ class Listener(Actor):
             await trio.sleep(_RETRY_SECONDS)
         host = _EVERY_ADDRESS.get(self._host, self._host)
         port = listener.getsockname()[1]
-        self._details = {
-            "url": f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-        }
+        url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+        self._details = {"url": url}
+        self._tell(url)
         self.ready()
         settings = hypercorn.Config()
         settings.bind = [f"fd://{listener.detach()}"]

@@ -4,7 +4,6 @@ from collections.abc import Collection, Sequence
 
 import trio
 
-from helix_actors.config import nearest
 from helix_actors.errors import HelixError
 from helix_actors.services import Services
 from helix_actors.store import contents, documents
@@ -28,10 +27,7 @@ async def versions_of(
         case [room]:
             return [version for version in found if version.channel == room]
         case []:
-            others = await db.run(documents.in_rooms, channel_ids)
-            names = {version.name for version in others if not version.withdrawn}
-            hint = nearest(name, names) if names else "the library is empty"
-            raise HelixError(f"the document `{name}` was not found; {hint}")
+            raise HelixError(f"the document `{name}` was not found; list the library for its name")
     listed = ", ".join(sorted(f"`{room.name}`" for room in rooms))
     raise HelixError(f"`{name}` is in several rooms ({listed}); name the room")
 

@@ -52,12 +52,6 @@ async def get(db: Connection, version_id: int) -> Version:
     return _from_row(row)
 
 
-async def channels(db: Connection) -> list[str]:
-    """Those that have documents."""
-    rows = await db.fetch("select chat_id from rooms where id in (select room_id from documents)")
-    return [chat_id for (chat_id,) in rows]
-
-
 async def add(db: Connection, post_id: int, entry: Entry) -> tuple[Version, bool]:
     """To the room of this post, within a transaction. Say whether the version is new.
 
@@ -92,7 +86,7 @@ async def publish(db: Connection, entry: Entry) -> tuple[Version, bool]:
         post_id = await db.fetchval("select post_id from turns where id = $1", entry.turn_id)
         version, is_new = await add(db, post_id, entry)
         if is_new:
-            await outbox.add_version(db, post_id, entry.author, library.published(version), version)
+            await outbox.add_file(db, post_id, entry.author, library.published(version), version)
     return version, is_new
 
 

@@ -19,10 +19,6 @@ class Keep:
     """The order itself, or the nearest earlier post in its thread, whichever has files."""
 
 
-async def add(db: Connection, post_id: int, seat: str) -> None:
-    await db.execute("insert into keeps values ($1, $2) on conflict do nothing", post_id, seat)
-
-
 async def channels(db: Connection) -> list[str]:
     """Those in which one is waiting."""
     rows = await db.fetch(
@@ -56,9 +52,7 @@ async def finish(db: Connection, keep: Keep, results: Sequence[Entry | str]) -> 
             return
         if await db.fetchval("select deleted from posts where id = $1", keep.post_id):
             return
-        lines = []
-        for result in results:
-            lines.append(result if isinstance(result, str) else await _keep(db, keep, result))
+        lines = [each if isinstance(each, str) else await _keep(db, keep, each) for each in results]
         await outbox.add_notice(db, keep.post_id, keep.seat, library.keep_report(lines))
 
 

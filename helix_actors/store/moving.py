@@ -1,9 +1,9 @@
-"""Handing one room's posts and conversations to another."""
+"""Handing one room's posts, documents and conversations to another."""
 
 from attrs import frozen
 
 from helix_actors.errors import HelixError
-from helix_actors.store import posts
+from helix_actors.store import documents, indexing, posts
 from helix_actors.store.database import Connection
 from helix_actors.store.turns import IN_MAILBOX
 from protocols.chat import Post
@@ -34,12 +34,16 @@ async def move(db: Connection, old_channel: str, new_channel: str) -> Moved | No
             raise HelixError("that room has no history to move")
         for statement in _MOVE:
             await db.execute(statement, old, new)
+        await documents.move(db, old, new)
+        await indexing.sweep_again(db)
     seats = [row["seat"] for row in both if row["room_id"] == old and row["provider_id"]]
     return Moved([posts.from_row(row, old_channel) for row in history], sorted(seats), ids)
 
 
 _BUSY = f"""select exists (select from turns where conversation_id = any($1) and {IN_MAILBOX})
-            or exists (select from outbox where channel = any($2) and settled_at is null)"""
+            or exists (select from outbox where channel = any($2) and settled_at is null)
+            or exists (select from keeps join posts on posts.id = post_id
+                       join rooms on rooms.id = room_id where rooms.chat_id = any($2))"""
 
 _MOVE = (
     # The old channel stays a room, which starts afresh and answers nothing twice.

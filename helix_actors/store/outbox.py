@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from attrs import frozen
 
 from helix_actors.store.database import Connection
+from protocols.library import Version
 from protocols.notices import Notice
 
 
@@ -24,6 +25,7 @@ class Parcel:
     after_ms: int
     rerouted: bool
     was_set_aside: bool
+    file_name: str | None
 
 
 @frozen
@@ -33,7 +35,7 @@ class Asker:
     room: str
 
 
-_PARCEL = "key, thread, text, sends, after_ms, rerouted, refusal is not null"
+_PARCEL = "key, thread, text, sends, after_ms, rerouted, refusal is not null, file_name"
 
 ADD_OWED = f"""
     insert into outbox (key, post_id, turn_id, seat, channel, thread, text, after_ms, sends)
@@ -58,7 +60,32 @@ is born claimed, which spares it a commit.
 
 
 async def add_notice(db: Connection, post_id: int, seat: str, notice: Notice) -> None:
-    await add_parts(db, post_id, seat, notice.topic, [notice.text])
+    if notice.file:
+        await add_file(db, post_id, seat, notice)
+    else:
+        await add_parts(db, post_id, seat, notice.topic, [notice.text])
+
+
+async def add_file(
+    db: Connection, post_id: int, seat: str, notice: Notice, version: Version | None = None
+) -> None:
+    """A notice with its own file, or with a version, which stands where the answer will."""
+    async with db.transaction():
+        added = await add_parts(db, post_id, seat, notice.topic, [notice.text])
+        await db.execute(
+            """update outbox set file_name = $2, file_data = $3, version_id = $4,
+                   thread = case when $4::bigint is null then outbox.thread else posts.thread end
+               from posts where key = any($1) and posts.id = post_id""",
+            added,
+            *((version.name, None, version.id) if version else (*(notice.file or ()), None)),
+        )
+
+
+async def file_of(db: Connection, key: str) -> bytes | int:
+    """Its bytes, or the id of its version."""
+    row = await db.fetchrow("select file_data, version_id from outbox where key = $1", key)
+    assert row
+    return row["version_id"] or row["file_data"] or b""
 
 
 async def add_notice_for(db: Connection, turn_id: int, notice: Notice) -> None:
@@ -73,13 +100,15 @@ async def add_notice_for(db: Connection, turn_id: int, notice: Notice) -> None:
 
 async def add_parts(
     db: Connection, post_id: int, seat: str, topic: str, parts: Sequence[str]
-) -> None:
-    await db.execute(
+) -> list[str]:
+    """Return the keys that are new."""
+    rows = await db.fetch(
         f"""with owed (post_id, turn_id, seat, topic, parts) as (
                 values ($1::bigint, null::bigint, $2::text, $3::text, $4::text[])
             ) {ADD_OWED}""",
         *(post_id, seat, topic, parts),
     )
+    return [row["key"] for row in rows]
 
 
 async def lanes(db: Connection) -> list[Lane]:
@@ -104,8 +133,11 @@ async def record_posted(db: Connection, key: str, chat_id: str) -> str | None:
     """Return the post that stands for this key: any other under it is a stray copy."""
     first: str | None = await db.fetchval(
         """with part as (
-               update outbox set chat_id = $2, refusal = null, settled_at = clock_timestamp()
-               where key = $1 and chat_id is null returning id, post_id, turn_id
+               update outbox
+               set chat_id = $2, refusal = null, file_data = null, settled_at = clock_timestamp()
+               where key = $1 and chat_id is null returning id, post_id, turn_id, version_id
+           ), version as (
+               update versions set source = $2 from part where versions.id = version_id
            ), turn as (
                update turns set state = 'posted', changed_at = clock_timestamp() from part
                where turns.id = part.turn_id and state = 'answered' and not exists (
@@ -144,13 +176,14 @@ async def reroute(db: Connection, key: str, channel: str, preface: str) -> None:
                delete from outbox where settled_at is null and not rerouted
                and (post_id, seat) = (select post_id, seat from outbox where key = $1) returning *
            )
-           insert into outbox
-               (key, post_id, turn_id, seat, text, channel, rerouted, after_ms, sends)
-           select key, post_id, turn_id, seat, text, $2, true, 0, 1 from (
+           insert into outbox (key, post_id, turn_id, seat, text, channel, rerouted, after_ms,
+                               sends, file_name, file_data, version_id)
+           select key, parts.post_id, parts.turn_id, parts.seat, parts.text, $2, true, 0, 1,
+                  file_name, file_data, version_id from (
                select 0 as id, key || ':preface' as key, post_id, null as turn_id, seat, $3 as text
                from moved where key = $1
                union all select id, key, post_id, turn_id, seat, text from moved
-           ) as parts order by id""",
+           ) as parts left join moved using (key) order by parts.id""",
         *(key, channel, preface),
     )
 

@@ -5,7 +5,7 @@ from contextlib import nullcontext
 
 from attrs import field, frozen
 
-from helix_actors.store import memory, outbox, turns
+from helix_actors.store import documents, indexing, memory, outbox, turns
 from helix_actors.store.database import Connection, Row
 from protocols.chat import Attachment, Author, AuthorKind, Post
 from protocols.notices import Notice
@@ -39,12 +39,13 @@ class Arrival:
     """The conversations that it asks to have started afresh."""
     notices: Sequence[tuple[str, Notice]] = ()
     """Each with the seat that says it."""
+    keeper: str | None = None
+    """The seat that it asks to add files to the library."""
 
     @property
     def is_plain(self) -> bool:
-        return not (
-            self.post.deleted or self.withdrawn or self.retries or self.stops or self.notices
-        )
+        acts = self.withdrawn or self.retries or self.stops or self.keeper
+        return not (self.post.deleted or acts or self.notices)
 
 
 _CAPTURE = """
@@ -92,9 +93,11 @@ async def delete(db: Connection, room_id: int, chat_ids: Sequence[str]) -> None:
             """update posts set deleted = true, text = '', files = '[]'
                where id in (select id from posts where chat_id = any($2)  -- or where it has moved
                             union select id from posts where room_id = $1 and root = any($2))
-               returning id""",
+               returning id, chat_id""",
             *(room_id, chat_ids),
         )
+        await indexing.forget(db, [row["id"] for row in gone])
+        await documents.withdraw_deleted(db, [row["chat_id"] for row in gone])
         await turns.cancel(db, [row["id"] for row in gone], turns.DELETED)
 
 
@@ -158,5 +161,9 @@ async def _follow_up(db: Connection, room_id: int, arrival: Arrival) -> None:
     for conversation_id in arrival.renewals:
         await turns.stop_active(db, conversation_id, turns.RENEWED)
         await memory.rebuild(db, conversation_id)
+    if arrival.keeper:
+        await db.execute(
+            "insert into keeps values ($1, $2) on conflict do nothing", post_id, arrival.keeper
+        )
     for seat, notice in arrival.notices:
         await outbox.add_notice(db, post_id, seat, notice)

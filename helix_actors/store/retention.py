@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from helix_actors.store import contents, documents
 from helix_actors.store.database import Connection
 
 _KEPT_FOR = timedelta(days=30)
@@ -18,3 +19,5 @@ async def prune(db: Connection) -> None:
            where ended_at < now() - $1::interval and prompt <> ''""",
         _KEPT_FOR,
     )
+    await documents.withdraw_deleted(db)  # a post can be deleted before its sending is recorded
+    await contents.collect(db)

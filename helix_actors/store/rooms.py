@@ -5,7 +5,7 @@ from collections.abc import Collection
 from attrs import frozen
 
 from helix_actors.store.database import Connection
-from protocols.chat import Channel
+from protocols.chat import Channel, RoomKind
 
 
 @frozen
@@ -34,6 +34,11 @@ async def attended(db: Connection) -> list[str]:
         "select chat_id from rooms where id in (select room_id from conversations where is_member)"
     )
     return [row["chat_id"] for row in rows]
+
+
+async def channels(db: Connection) -> list[Channel]:
+    rows = await db.fetch("select chat_id, kind, name from rooms")
+    return [Channel(chat_id, RoomKind(kind), name) for chat_id, kind, name in rows]
 
 
 async def watermark(db: Connection, channel_id: str) -> int:

@@ -1,27 +1,19 @@
 """Finding posts and library pages, in the rooms that the caller names and in no other."""
 
-from collections.abc import Collection, Mapping
-
-from attrs import frozen
+from collections.abc import Collection, Iterator, Mapping
 
 from helix_actors.store import posts
 from helix_actors.store.database import Connection, Row
 from helix_actors.store.indexing import STRETCH
-from protocols.chat import Channel, Post, RoomKind
-from protocols.search import Query
+from protocols.chat import Channel, RoomKind
+from protocols.search import Found, Query
 
 Scope = Mapping[int, Channel]
 """Rooms, by their ids."""
 
-_FEW_ROOMS = 24
+_WIDEST = 8
+_FEW_ROOMS = 256
 """Up to so many, the index picks the rooms out faster than the table does."""
-
-
-@frozen
-class Found:
-    post: Post
-    channel: Channel
-    moved: bool
 
 
 async def scope_of(db: Connection, channel_ids: Collection[str]) -> Scope:
@@ -43,17 +35,18 @@ async def find_posts(
     """The last captured first.
 
     The index gives its matches in no order, and a common word has a million. So it is asked for
-    one stretch at a time, until there are enough. What is shown is decided by `posts` itself.
+    a few stretches at a time, until there are enough. What is shown is decided by `posts` itself.
     """
+    newest = await db.fetchval("select coalesce(max(post_id), 0) from post_words")
     few = len(scope) <= _FEW_ROOMS
+    in_scope = "words @@ $6::text::tsquery" if few else "room_id = any($6)"
     rows = await db.fetch(
-        f"""select posts.* from generate_series(
-                (select max(post_id) from post_words) / {STRETCH}, 0, -1) as stretch,
+        f"""select posts.* from unnest($7::text[]) as stretches,
             lateral (
                 select post_id, revision from post_words
-                where words @@ ('@' || stretch)::tsquery
+                where words @@ stretches::tsquery
                 and words @@ (select websearch_to_tsquery('english', $2))
-                and {"words @@ $6::text::tsquery" if few else "room_id in (select unnest($6::bigint[]))"}
+                and {in_scope}
                 order by post_id + 0 desc offset 0
             ) as hit, lateral (
                 select * from posts where id = post_id and revision = hit.revision
@@ -62,6 +55,7 @@ async def find_posts(
             offset $4 limit $5""",
         *(list(scope), query.text, but, skip, limit),
         "|".join(f"#{room}" for room in scope) if few else list(scope),
+        list(_windows(newest // STRETCH)),
     )
     return [_found(row, scope) for row in rows]
 
@@ -73,7 +67,7 @@ async def find_pages(
     rows = await db.fetch(
         """with hit as materialized (
                select hash, min(page) as page from page_words
-               where words @@ (select websearch_to_tsquery('english', $2)) group by hash || '', hash
+               where words @@ (select websearch_to_tsquery('english', $2)) group by hash
            )
            select * from (
                select distinct on (document_id) versions.id, page from hit
@@ -95,6 +89,14 @@ async def thread(db: Connection, scope: Scope, post_id: str, skip: int, limit: i
         *(list(scope), post_id, skip, limit),
     )
     return [_found(row, scope) for row in rows]
+
+
+def _windows(stretch: int) -> Iterator[str]:
+    """From this stretch down, and ever more of them, since what was not found yet is rare."""
+    width = 1
+    while stretch >= 0:
+        yield "|".join(f"@{each}" for each in range(stretch, max(stretch - width, -1), -1))
+        stretch, width = stretch - width, min(width * 2, _WIDEST)
 
 
 def _found(row: Row, scope: Scope) -> Found:

@@ -21,7 +21,7 @@ class Folder:
     def profile(self, generation: int) -> Path:
         return self.path / f"profile-{generation}"
 
-    def place_for(self, number: int, name: str) -> Path:
+    def place_for(self, number: int | str, name: str) -> Path:
         """A path for a file that somebody else named. Its own directory keeps twins apart."""
         safe = re.sub(r"[^\w .,()+-]", "_", name).lstrip(".- ")
         fitted = safe.encode()[-_LONGEST_NAME:].decode(errors="ignore")
@@ -29,10 +29,10 @@ class Folder:
         directory.mkdir(parents=True, exist_ok=True)
         return directory / (fitted or "file")
 
-    def open(self, name: str) -> BinaryIO:
+    def open(self, name: str, *, in_inbox: bool = True) -> BinaryIO:
         """A regular file that a model has named, if it is in the working directory or the inbox."""
         path = self.workdir / storable(name)
-        for root in (self.workdir, self.inbox):
+        for root in (self.workdir, self.inbox) if in_inbox else (self.workdir,):
             is_within = path.is_relative_to(root) and ".." not in path.parts
             if is_within and (file := open_within(root, path.relative_to(root))):
                 return file

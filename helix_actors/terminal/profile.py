@@ -13,7 +13,14 @@ from typing import BinaryIO
 
 from protocols.vendor import Launch
 
-_NOT_THERE = {errno.ENOENT, errno.ENOTDIR, errno.ELOOP, errno.EACCES, errno.ENXIO}
+_NOT_THERE = {
+    errno.ENOENT,
+    errno.ENOTDIR,
+    errno.ELOOP,
+    errno.EACCES,
+    errno.ENXIO,
+    errno.ENAMETOOLONG,
+}
 
 
 def prepare(profile: Path, launch: Launch) -> None:

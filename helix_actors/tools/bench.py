@@ -16,6 +16,9 @@ from helix_actors.store.conversations import Turn
 from helix_actors.terminal.folder import Folder
 from helix_actors.tools.asking import Asking
 from helix_actors.tools.basics import AskPeople, ReadFile, RunCommand
+from helix_actors.tools.history import ReadThread, Search
+from helix_actors.tools.library import CompareVersions, ListLibrary, ReadLibrary
+from helix_actors.tools.publish import Publish
 from helix_actors.tools.tool import Context, Tool, spec_of
 from protocols.requests import Decision, Permission, Question
 from protocols.text import storable
@@ -24,7 +27,7 @@ from protocols.transcript import Progress, Record
 from protocols.vendor import Tools, Vendor
 from supervisors import Ref
 
-_FOR_EVERY_SEAT: Sequence[type[Tool]] = ()
+_FOR_EVERY_SEAT = (Search, ReadThread, ListLibrary, ReadLibrary, CompareVersions, Publish)
 _MOST_REQUESTS = 8
 """At once, from one turn."""
 

@@ -72,7 +72,8 @@ class ReadThread(Tool):
         scope = await db.run(search.scope_of, await visible_channels(context))
         posts = await db.run(search.thread, scope, post_id, self.skip, _THREAD_POSTS + 1)
         if not posts:
-            raise HelixError("that post was not found" + ", or its thread is shorter" * bool(self.skip))
+            shorter = ", or its thread is shorter" if self.skip else ""
+            raise HelixError(f"that post was not found{shorter}")
         entries, room = list[str](), _THREAD_CHARACTERS
         for found in posts[:_THREAD_POSTS]:
             entry = _entry(context, found, found.post.text[:_THREAD_CHARACTERS])

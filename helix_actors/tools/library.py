@@ -13,6 +13,7 @@ from helix_actors.tools.tool import Context, Tool
 from protocols import findings
 from protocols.library import Version, document_name
 from protocols.prompt import quoted
+from protocols.text import quote
 
 _LISTED = 40
 _DIFF_CHARACTERS = 16_000
@@ -66,7 +67,8 @@ class ReadLibrary(_AboutDocument):
 
     async def run(self, context: Context) -> str:
         version = catalog.pick(await self._versions(context), self.version)
-        link, pages = catalog.link_to(context.services, version), documents.content_of(version).pages
+        link = catalog.link_to(context.services, version)
+        pages = documents.content_of(version).pages
         if not version.is_text:
             entry = f"{findings.version_entry(version, link)}\nIt is not text."
         elif self.page > pages:
@@ -89,7 +91,7 @@ class CompareVersions(_AboutDocument):
         if not (diff := await catalog.difference(context.services.db, old, new)):
             return f"Versions {old.number} and {new.number} are the same."
         cut = "The rest is left out. Read the two versions for it." * (len(diff) > _DIFF_CHARACTERS)
-        return findings.report([findings.quote(diff[:_DIFF_CHARACTERS])], cut)
+        return findings.report([quote(diff[:_DIFF_CHARACTERS])], cut)
 
 
 async def _lend(context: Context, version: Version) -> str:

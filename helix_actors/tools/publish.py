@@ -2,7 +2,6 @@
 
 import os
 from io import BytesIO
-from pathlib import Path, PurePath
 from typing import BinaryIO
 
 from pydantic import Field
@@ -12,7 +11,6 @@ from helix_actors.errors import HelixError
 from helix_actors.library.accession import LARGEST, TooLarge, take_in
 from helix_actors.store import documents, outbox
 from helix_actors.store.contents import Content
-from helix_actors.terminal.profile import open_within
 from helix_actors.tools.tool import Context, Tool
 from protocols import library
 
@@ -28,11 +26,11 @@ class Publish(Tool):
         services, turn, seat = context.services, context.turn, context.turn.conversation.seat
         name = library.document_name(services.credentials.redact(self.path))
         try:
-            with self._open(context.folder.workdir) as file:
+            with self._open(context) as file:
                 content = await _take_in(context, file)
         except TooLarge as error:
             notice = library.not_published(name, str(error))
-            await services.db.run(outbox.tell_turn, turn.id, seat, notice)
+            await services.db.run(outbox.add_notice_for, turn.id, notice)
             (context.root / OUTBOX).tell(Flush())
             raise HelixError(f"`{name}` was not published: {error}; make it smaller") from None
         except HelixError as error:
@@ -47,23 +45,10 @@ class Publish(Tool):
         services.journal.record("document.published", seat, str(version), turn.id)
         return f"Published {version} ({version.facts}). It is attached in the chat."
 
-    def _open(self, workdir: Path) -> BinaryIO:
-        if self.content is not None:
-            return BytesIO(self.content.encode(errors="replace"))
-        path = PurePath(self.path)
-        inside = path.relative_to(workdir) if path.is_relative_to(workdir) else path
-        if inside.is_absolute() or ".." in inside.parts:
-            raise HelixError("the path leads out of your working directory; copy the file there")
-        try:
-            file = open_within(workdir, inside)
-        except (OSError, ValueError):  # no file can have that name
-            file = None
-        if file is None:
-            raise HelixError(
-                "there is no regular file at that path in your working directory, and no link is "
-                "followed; give a file's own path, or its text as `content`"
-            )
-        return file
+    def _open(self, context: Context) -> BinaryIO:
+        if self.content is None:
+            return context.folder.open(self.path, in_inbox=False)
+        return BytesIO(self.content.encode(errors="replace"))
 
 
 async def _take_in(context: Context, file: BinaryIO) -> Content:

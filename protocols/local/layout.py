@@ -11,7 +11,7 @@ from pathlib import PurePath
 from protocols.chat import Channel, Post
 from protocols.local.window import LONGEST_TOKEN, Message, Window, shortened, tokens
 from protocols.prompt import Brief, Prompt, byname, choose, notes, place, quoted, whereabouts
-from protocols.text import plain
+from protocols.text import quote
 
 _END_OF_BACKGROUND = "\n\n---\n\n"
 NO_IMAGES = "Note: you cannot see images."
@@ -29,13 +29,13 @@ def instructions(seat: str, role: str | None, channel: Channel) -> str:
 def compose(brief: Brief, window: Window) -> Prompt:
     message = brief.message
     lines = [f"Note: {note}" for note in notes(brief)]
-    ask = "\n".join([*lines, f"{byname(message)} asks you:", _quote(message.text)])
+    ask = "\n".join([*lines, f"{byname(message)} asks you:", quote(message.text)])
     room = window.room_for_background(ask)
 
     def background(post: Post) -> str:
         files = "".join(f", with {quoted(file.name)}" for file in post.files)
         heading = f"{byname(post)} wrote {whereabouts(post, message)}{files}:"
-        return f"{heading}\n{_quote(shortened(post.text, room // 2))}"
+        return f"{heading}\n{quote(shortened(post.text, room // 2))}"
 
     def size_of(post: Post, left: int) -> int:
         least = min(len(post.text) // LONGEST_TOKEN, room // 4)
@@ -59,7 +59,7 @@ def attached(path: PurePath, start: str | None, size: int, room: int) -> str:
         return heading
     shown = start[: len(start) * room // max(tokens(start), room, 1)]
     is_whole = len(shown.encode()) + len(codecs.BOM_UTF8) >= size
-    return f"{heading}. {'It reads' if is_whole else 'Only its start fits here'}:\n{_quote(shown)}"
+    return f"{heading}. {'It reads' if is_whole else 'Only its start fits here'}:\n{quote(shown)}"
 
 
 def enclosing(prompt: Message, text: str, images: Sequence[str]) -> Message:
@@ -69,7 +69,3 @@ def enclosing(prompt: Message, text: str, images: Sequence[str]) -> Message:
         **prompt,
         "content": [{"type": "text", "text": content}, *pictures] if images else content,
     }
-
-
-def _quote(text: str) -> str:
-    return "> " + plain(text).replace("\n", "\n> ")

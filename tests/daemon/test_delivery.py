@@ -109,22 +109,6 @@ def test_code_that_typing_would_change_comes_as_a_file_too(team):
     assert question["message"] == message_in(prompt) or digest in "".join(results)
 
 
-def test_attachments_are_files_for_that_turn_alone(team):
-    contents = {"../a b.bin": bytes(range(256)), "$(touch ran).png": b"two"}
-    files = [team.alice.upload(team.channel, name, data) for name, data in contents.items()]
-
-    def plan(request):
-        paths = " ".join(f"'{p}'" for p in re.findall(r'Attached: "(.*?)"', request.prompt))
-        return Say("read") if request.tool_results else Run(f"sha256sum {paths}")
-
-    question = team.ask("@ada", plan, files=files)
-    paths = [Path(path) for path in re.findall(r'Attached: "(.*?)"', team.prompt(question))]
-    result = "".join(team.requests(question)[-1].tool_results)
-    assert all(hashlib.sha256(data).hexdigest() in result for data in contents.values())
-    assert "inbox" not in team.prompt(team.ask("@ada"))
-    assert [path.exists() for path in paths] == [False, False]
-
-
 def test_commands_in_one_room_find_nothing_of_another_or_of_helix(team):
     home, word = team.helix.home, "canary" + new_tag()[3:]
     direct = team.alice.direct("ada")

@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 from tests.support import builtin
 from tests.support.helix import Helix, eventually
 from tests.support.mattermost.fixtures import open_site
-from tests.support.model.script import Hold, Say
+from tests.support.model.script import Hold, Say, Use
 from tests.support.model.server import ModelServer
 
 TAG = re.compile(r"\btag[0-9a-f]{8}\b")
@@ -135,6 +135,10 @@ class Team:
         """What the model was told by its tools, once it has answered."""
         self.answer(question)
         return "\n".join(self.requests(question)[-1].tool_results)
+
+    def use(self, tool, seat="ada", channel=None, **arguments):
+        """What one of Helix's tools tells the seat."""
+        return self.results(self.ask(f"@{seat}", Use(tool, arguments), channel=channel))
 
     def requests(self, question):
         return [r for r in self.model.requests if tag_in(message_in(r.prompt)) == question["tag"]]

@@ -47,6 +47,15 @@ async def seen_by(db: Connection, user: User) -> list[tuple[Channel, int]]:
     return [(channel, row["read_at"]) for row in rows if (channel := from_row(row)).admits(user)]
 
 
+async def public_with(db: Connection, name: str) -> list[str]:
+    rows = await db.fetch(
+        """select id from helix_chat.channels
+           where not private and not archived and $1 = any(members)""",
+        name,
+    )
+    return [row["id"] for row in rows]
+
+
 async def mark_read(db: Connection, user: User, channel_id: str, at: int) -> None:
     channel = await readable(db, user, channel_id)
     await db.execute(

@@ -1,13 +1,15 @@
 """The `Chat` interface, on the built-in server."""
 
 from collections.abc import AsyncIterator, Callable, Collection, Sequence
+from io import DEFAULT_BUFFER_SIZE
 from pathlib import Path
-from typing import NoReturn
+from typing import BinaryIO, NoReturn
 
 import trio
 
 from helix_actors.chat.builtin import channels, files, membership, people, posts, reading
 from helix_actors.chat.builtin.model import (
+    FILE_BYTES,
     POST_LENGTH,
     Change,
     Channel,
@@ -42,9 +44,18 @@ _AUTHORS = {
 class BuiltIn:
     name = "built-in"
     post_length = POST_LENGTH
+    file_bytes = FILE_BYTES
 
     def __init__(self, server: Server) -> None:
         self._server, self._db = server, server.db
+        self.public_url: str | None = None
+        self._url = ""
+
+    def is_served_at(self, url: str) -> None:
+        self._url = url
+
+    def link(self, channel_id: str, post_id: str, thread: str | None) -> str:
+        return f"{self.public_url or self._url}/#/channel/{channel_id}/{thread or post_id}"
 
     async def check(self, seat: str) -> None:
         await self._db.run(people.among, [seat])
@@ -70,6 +81,9 @@ class BuiltIn:
 
     async def channels(self, seat: str) -> Collection[str]:
         return [channel.id for channel, _ in await self._db.run(channels.seen_by, _as(seat))]
+
+    async def open_channels(self, seat: str, channel_id: str) -> Collection[str]:
+        return await self._db.run(channels.public_with, seat)  # there are no guests and no teams
 
     async def presence(self, channel_id: str, seats: Collection[str]) -> Presence | None:
         channel = await self._db.run(channels.get, channel_id)
@@ -123,11 +137,13 @@ class BuiltIn:
     async def direct_channel(self, seat: str, user_id: str) -> str:
         return (await self._server.change(membership.open_direct, _as(seat), [user_id])).channel.id
 
-    async def upload(self, seat: str, channel_id: str, name: str, data: bytes) -> str:
-        async def whole() -> AsyncIterator[bytes]:
-            yield data
+    async def upload(self, seat: str, channel_id: str, name: str, file: BinaryIO) -> str:
+        async def pieces() -> AsyncIterator[bytes]:
+            file.seek(0)
+            while piece := file.read(DEFAULT_BUFFER_SIZE):
+                yield piece
 
-        return str((await files.upload(self._db, _as(seat), channel_id, name, whole()))["id"])
+        return str((await files.upload(self._db, _as(seat), channel_id, name, pieces()))["id"])
 
     async def download(self, seat: str, file: Attachment, to: Path) -> None:
         size = await self._db.run(files.size_of, _as(seat), file.id)

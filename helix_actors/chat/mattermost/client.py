@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, BinaryIO, NoReturn
 
 import trio
 from attrs import evolve
@@ -20,9 +20,9 @@ from helix_actors.chat.interface import (
     Reacted,
     TokenRejected,
 )
-from helix_actors.chat.mattermost import wire
+from helix_actors.chat.mattermost import openness, wire
 from helix_actors.chat.mattermost.history import read_history
-from helix_actors.chat.mattermost.rest import Rest
+from helix_actors.chat.mattermost.rest import Rest, Upload
 from helix_actors.chat.mattermost.stream import Stream
 from helix_actors.credentials import Bot
 from protocols.chat import Attachment, Author, Channel, Post, RoomKind
@@ -36,6 +36,7 @@ class Mattermost:
 
     def __init__(self, url: str, read_bots: Callable[[], Mapping[str, Bot]]) -> None:
         self.post_length = 4000  # what the oldest servers allow, until `check` has asked
+        self.file_bytes = 100 * 2**20  # the default
         self._rest = Rest(url, "a bot's token; run `helix init` again to make a new one")
         self._read_bots = read_bots
         self._streams: dict[str, Stream] = {}
@@ -47,11 +48,15 @@ class Mattermost:
     async def aclose(self) -> None:
         await self._rest.aclose()
 
+    def link(self, channel_id: str, post_id: str, thread: str | None) -> str:
+        return f"{self._rest.url}/_redirect/pl/{post_id}"
+
     async def check(self, seat: str) -> None:
         self._load_bots()  # `helix init` may have replaced a token
         await self._call(seat, "GET", "/users/me")
         settings = await self._call(seat, "GET", "/config/client", format="old")
         self.post_length = int(settings.get("MaxPostSize") or self.post_length)
+        self.file_bytes = int(settings.get("MaxFileSize") or self.file_bytes)
 
     async def listen(self, seat: str, report: Callable[[ChatEvent], None]) -> NoReturn:
         await self.check(seat)  # the WebSocket takes any token, and says nothing to a bad one
@@ -65,6 +70,12 @@ class Mattermost:
             channels = await self._call(seat, "GET", f"/users/me/teams/{team['id']}/channels")
             found.update(channel["id"] for channel in channels)
         return found
+
+    async def open_channels(self, seat: str, channel_id: str) -> Collection[str]:
+        try:
+            return await openness.open_channels(partial(self._call, seat), channel_id)
+        except ChatRefused:  # what cannot be shown to be open is not
+            return ()
 
     async def presence(self, channel_id: str, seats: Collection[str]) -> Presence | None:
         if not all(seat in self._bots for seat in seats):
@@ -158,8 +169,8 @@ class Mattermost:
         pair = [self._bot(seat).user_id, user_id]
         return str((await self._call(seat, "POST", "/channels/direct", pair))["id"])
 
-    async def upload(self, seat: str, channel_id: str, name: str, data: bytes) -> str:
-        made = await self._call(seat, "POST", "/files", data, channel_id=channel_id, filename=name)
+    async def upload(self, seat: str, channel_id: str, name: str, file: BinaryIO) -> str:
+        made = await self._call(seat, "POST", "/files", Upload(channel_id, name, file))
         return str(made["file_infos"][0]["id"])
 
     async def download(self, seat: str, file: Attachment, to: Path) -> None:

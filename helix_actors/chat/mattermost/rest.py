@@ -3,10 +3,11 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import lru_cache
-from typing import Any
+from typing import Any, BinaryIO
 
 import httpx
 import trio
+from attrs import frozen
 
 from helix_actors.chat.interface import ChatRefused, ChatUnavailable, TokenRejected
 from helix_actors.transport import tls_for, transport
@@ -20,6 +21,15 @@ _LONGEST_PAUSE = 60
 @lru_cache(maxsize=16)
 def _address(url: str, path: str) -> httpx.URL:
     return httpx.URL(f"{url}/api/v4{path}")
+
+
+@frozen
+class Upload:
+    """Sent as a form, since the server takes an empty file in no other way."""
+
+    channel_id: str
+    name: str
+    file: BinaryIO
 
 
 class Refused(ChatRefused):
@@ -57,8 +67,9 @@ class Rest:
             method,
             _address(self.url, path),
             params=query or None,
-            content=body if isinstance(body, bytes) else None,
-            json=None if isinstance(body, bytes) else body,
+            data={"channel_id": body.channel_id} if isinstance(body, Upload) else None,
+            files={"files": (body.name, body.file)} if isinstance(body, Upload) else None,
+            json=None if isinstance(body, Upload) else body,
             headers={"Authorization": f"Bearer {token}", "User-Agent": "Helix"},
             extensions={"timeout": _TIMEOUT},
         )

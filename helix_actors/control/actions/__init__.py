@@ -8,6 +8,7 @@ from pydantic import ValidationError, validate_call
 
 from helix_actors.config import nearest
 from helix_actors.control.actions.daemon import Daemon
+from helix_actors.control.actions.documents import Documents
 from helix_actors.control.actions.people import People
 from helix_actors.control.actions.requests import Requests
 from helix_actors.control.actions.rooms import Rooms
@@ -19,7 +20,7 @@ from helix_actors.errors import HelixError
 from helix_actors.services import Services
 from supervisors import ActorGone, Ref
 
-_DESKS = (Daemon, Seats, Accounts, Turns, Requests, People, Rooms, Settings, Talk)
+_DESKS = (Daemon, Seats, Accounts, Turns, Requests, People, Rooms, Documents, Settings, Talk)
 
 
 class Actions:

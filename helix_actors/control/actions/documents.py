@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from helix_actors.chat.builtin.membership import channel_name
-from helix_actors.config import nearest
 from helix_actors.control.actions.desk import Desk, Id, Word
 from helix_actors.errors import HelixError
 from helix_actors.library import catalog
@@ -59,7 +58,7 @@ class Documents(Desk):
         known = await self._db.run(rooms.channels)
         found = [r.id for r in known if not typed or typed == r.id or channel_name(typed) == r.name]
         if typed and not found:
-            raise HelixError(f"there is no room `{typed}`; {nearest(typed, {r.name for r in known})}")
+            raise HelixError(f"there is no room `{typed}`; see `helix room list`")
         return found
 
     def _describe(self, version: Version) -> dict[str, object]:

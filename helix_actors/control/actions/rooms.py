@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
+from io import BytesIO
 from typing import Any, Literal
 
 import trio
@@ -84,7 +85,7 @@ class Rooms(Desk):
         """Bots cannot post as people, so people get the history as a file."""
         chats, key = self._services.chats, f"moved-{old['id']}-{moved.posts[-1].id}"
         seat, there = new["seats"][0], chats.of(new["id"])
-        history = as_markdown(old["name"], moved.posts).encode()
+        history = BytesIO(as_markdown(old["name"], moved.posts).encode())
         try:
             file = await there.upload(seat, new["id"], f"{old['name']}.md", history)
             await there.send(seat, new["id"], None, notices.moved_here(old["name"]), key, [file])

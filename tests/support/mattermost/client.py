@@ -73,8 +73,8 @@ class Person:
         return Channel(made["id"], made["name"])
 
     def upload(self, channel, name, data):
-        params = {"channel_id": channel.id, "filename": name}
-        return self.api("POST", "/files", params=params, content=data)["file_infos"][0]["id"]
+        form = {"data": {"channel_id": channel.id}, "files": {"files": (name, data)}}
+        return self.api("POST", "/files", **form)["file_infos"][0]["id"]
 
     def download(self, file_id):
         return checked(self.request("GET", f"/files/{file_id}")).content
@@ -180,6 +180,9 @@ class Site:
 
     def remove(self, channel, username):
         self.admin.api("DELETE", f"/channels/{channel.id}/members/{self.user_id(username)}")
+
+    def make_private(self, channel):
+        self.admin.api("PUT", f"/channels/{channel.id}/privacy", {"privacy": "P"})
 
     def archive(self, channel):
         self.admin.api("DELETE", f"/channels/{channel.id}")

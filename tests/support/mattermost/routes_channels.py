@@ -89,6 +89,12 @@ def team_member(call, team_id, user_id):
     return found(member if joined else None, "team_member")
 
 
+@route("POST", "/teams/{team_id}/members/ids")
+def team_members_by_id(call, team_id):
+    user_ids = call.state.members[own_team(call, team_id)["id"]] & set(call.strings())
+    return [team_member(call, team_id, each) for each in user_ids]
+
+
 @route("DELETE", "/teams/{team_id}/members/{user_id}")
 def remove_team_member(call, team_id, user_id):
     user = call.person(user_id)
@@ -208,6 +214,22 @@ def patch_channel(call, channel_id):
         kind, text = f"{key.replace('_', '')}_change", f"{name} set the {key}: {changes[key]}"
         system_post(call, channel, call.user, kind, text, username=name)
     return channel
+
+
+@route("PUT", "/channels/{channel_id}/privacy")
+def set_privacy(call, channel_id):
+    valid(call.field("privacy") in ("O", "P"))
+    channel = call.channel(channel_id)
+    channel.update(type=call.field("privacy"), update_at=call.state.now())
+    to_team(call, channel, "channel_converted")
+    return channel
+
+
+@route("GET", "/channels/{channel_id}/stats")
+def stats(call, channel_id):
+    users = [call.state.users[each] for each in call.state.members[call.channel(channel_id)["id"]]]
+    guests = sum(user["roles"] == "system_guest" for user in users)
+    return {"channel_id": channel_id, "member_count": len(users), "guest_count": guests}
 
 
 def to_team(call, channel, event, **data):

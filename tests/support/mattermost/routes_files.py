@@ -15,9 +15,11 @@ route = Routes()
 def form(call):
     head = f"Content-Type: {call.headers['content-type']}\r\n\r\n".encode()
     channel_id, files, client_ids = call.query.get("channel_id"), [], []
-    for part in message_from_bytes(head + call.body, policy=policy.HTTP).iter_parts():
+    boundary = message_from_bytes(head).get_boundary().encode()
+    for piece in (b"\r\n" + call.body).split(b"\r\n--" + boundary)[1:-1]:
+        headers, _, data = piece.lstrip().partition(b"\r\n\r\n")
+        part = message_from_bytes(headers, policy=policy.HTTP)
         name = part.get_param("name", header="content-disposition")
-        data = part.get_payload(decode=True)
         if part.get_filename():
             files.append((part.get_filename(), data))
         elif name == "channel_id":

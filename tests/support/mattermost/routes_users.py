@@ -81,6 +81,13 @@ def get_user(call, user_id):
     return call.person(user_id)
 
 
+@route("POST", "/users/{user_id}/demote")
+def make_guest(call, user_id):
+    require(is_admin(call.user))
+    call.person(user_id)["roles"] = "system_guest"
+    return OK
+
+
 @route("POST", "/bots", 201)
 def create_bot(call):
     state = call.state
