@@ -39,6 +39,7 @@ bench: $(TOOLS) $(PAGE) $(PROGRAMS) bubblewrap
 	$(BIN)/python -m bench.turn
 	$(BIN)/python -m bench.local
 	$(BIN)/python -m bench.search
+	$(BIN)/python -m bench.stop
 
 chaos: $(TOOLS) $(PAGE) $(PROGRAMS) bubblewrap
 	$(BIN)/python -m tests.chaos --seed $(SEED)

@@ -46,7 +46,7 @@ def zipf(count):
 
 
 def spell(rank):
-    """A made-up word. None is a stop word, so the commonest is in two posts of three."""
+    """A made-up word. The commonest is in two posts of three."""
     syllables = [c + v for c in "bdfgkmpvxz" for v in "aou"]
     return (spell(rank // 30 - 1) if rank >= 30 else "") + syllables[rank % 30] + "k"
 

@@ -25,6 +25,9 @@ _UNSPACED = (
 _WORD = re.compile(rf"[^\W_{_UNSPACED}]{{1,64}}|[^\W_]")
 _TERM = re.compile(r'(-?)(?:["“”„]([^"“”„]*)["“”]?|([^\s"“”„]+))')
 _STEM = 4
+_FILLER = re.compile(
+    "an?|about|and|are|at|did|do|does|for|how|in|is|of|on|the|to|was|we|were|what|when|where|who"
+)
 
 
 @frozen
@@ -49,12 +52,17 @@ def words_in(text: str) -> str:
 
 
 def parse(typed: str) -> Query:
-    """Any text is a query. A term of several words, such as `foo_bar.py`, is a phrase."""
+    """Any text is a query. A term of several words, such as `foo_bar.py`, is a phrase.
+
+    Outside quotes, the small words of a question are not required.
+    """
     terms, wanted, size, negated = list[str](), list[str](), 0, False
     for minus, phrase, bare in _TERM.findall(typed):
         if bare in ("OR", "or", "|", "||"):
             terms.append("or")
-        elif words := ("" if bare == "NOT" else words_in(phrase or bare)):
+        elif bare == "NOT" or _FILLER.fullmatch(bare.lower()):
+            pass
+        elif words := words_in(phrase or bare):
             is_out = negated or (minus and not bare.startswith("-"))  # `--force` is an option
             terms.append(f'-"{words}"' if is_out else f'"{words}"')
             wanted += [] if is_out else words.split()

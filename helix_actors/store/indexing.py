@@ -95,7 +95,7 @@ async def _index(db: Connection, post_ids: Sequence[int]) -> None:
     texts = [" ".join([row["text"], *(name for _, name in row["files"])]) for row in rows]
     await db.execute(
         f"""insert into post_words
-            select id, room, revision, to_tsvector('english', words)
+            select id, room, revision, to_tsvector('words', words)
                    || array_to_tsvector(array['#' || room, '@' || id / {STRETCH}])
             from unnest($1::bigint[], $2::bigint[], $3::bigint[], $4::text[])
                  as post (id, room, revision, words)
@@ -122,7 +122,7 @@ async def _index_pages(db: Connection) -> bool:
     for digest, page in pages:
         await db.execute(
             """with done as (update contents set indexed_pages = $2 + 1 where hash = $1)
-               insert into page_words values ($1, $2, to_tsvector('english', $3))""",
+               insert into page_words values ($1, $2, to_tsvector('words', $3))""",
             *(digest, page, words_in(await contents.page(db, digest, page, _OVERLAP))),
         )
     return len(pages) == _PAGES_A_STEP

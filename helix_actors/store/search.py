@@ -23,12 +23,6 @@ async def scope_of(db: Connection, channel_ids: Collection[str]) -> Scope:
     return {room: Channel(chat_id, RoomKind(kind), name) for room, chat_id, kind, name in rows}
 
 
-async def is_searchable(db: Connection, query: Query) -> bool:
-    """Not if it has only words that are too common to index, or only rules words out."""
-    tree = await db.fetchval("select querytree(websearch_to_tsquery('english', $1))", query.text)
-    return tree not in ("", "T")
-
-
 async def find_posts(
     db: Connection, scope: Scope, query: Query, but: str, skip: int, limit: int
 ) -> list[Found]:
@@ -45,7 +39,7 @@ async def find_posts(
             lateral (
                 select post_id, revision from post_words
                 where words @@ stretches::tsquery
-                and words @@ (select websearch_to_tsquery('english', $2))
+                and words @@ (select websearch_to_tsquery('words', $2))
                 and {in_scope}
                 order by post_id + 0 desc offset 0
             ) as hit, lateral (
@@ -67,7 +61,7 @@ async def find_pages(
     rows = await db.fetch(
         """with hit as materialized (
                select hash, min(page) as page from page_words
-               where words @@ (select websearch_to_tsquery('english', $2)) group by hash
+               where words @@ (select websearch_to_tsquery('words', $2)) group by hash
            )
            select * from (
                select distinct on (document_id) versions.id, page from hit

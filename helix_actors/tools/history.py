@@ -26,7 +26,7 @@ class Search(Tool):
     page: Annotated[int, Field(ge=1, le=50)] = 1
 
     async def run(self, context: Context) -> str:
-        db, query = context.services.db, await self._query(context)
+        db, query = context.services.db, self._parsed()
         scope = await db.run(search.scope_of, await visible_channels(context))
         is_behind = await db.run(indexing.step, list(scope))
         asked, skip = context.turn.message.id, (self.page - 1) * _POSTS
@@ -41,11 +41,11 @@ class Search(Tool):
             "Some of the history or the library is still being indexed." * is_behind,
         )
 
-    async def _query(self, context: Context) -> Query:
+    def _parsed(self) -> Query:
         query = parse(self.query[:LONGEST_QUERY])
         if len(self.query) > LONGEST_QUERY or query.size > MOST_WORDS:
             raise HelixError(f"the query is too long; give {MOST_WORDS} words at most")
-        if not await context.services.db.run(search.is_searchable, query):
+        if not query.wanted:
             raise HelixError("the query has no word to look for, or only such as `the`; add one")
         return query
 

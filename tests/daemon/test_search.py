@@ -63,6 +63,7 @@ def test_queries_mean_what_people_expect(team):
         "billing -twice": ["reverse"],
         "billing AND NOT down": ["deploy"],
         "zurich OR мир": ["russian", "french"],
+        "what is the billing down for": ["reverse"],
         "été": ["french"],
         "数据库": ["chinese"],
         "foo_bar.py": ["code"],

@@ -1,5 +1,10 @@
 -- Search. These three tables are made from `posts`, in the background: nothing here reads a post.
 
+-- English stems, but no list of stop words: PostgreSQL's has `down`, `off` and `not`.
+create text search dictionary stems (template = snowball, language = english);
+create text search configuration words (copy = simple);
+alter text search configuration words alter mapping for asciiword with stems;
+
 create table post_words (
     post_id bigint primary key,
     room_id bigint not null,
