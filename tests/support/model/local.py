@@ -4,7 +4,7 @@ import json
 import shlex
 import uuid
 
-from tests.support.model.script import Ask, Call, Fail, Read, Request, Run, Say, Use, Write
+from tests.support.model.script import Ask, Call, Drip, Fail, Read, Request, Run, Say, Use, Write
 from tests.support.model.server import Response
 
 MODEL = "made-up-model"
@@ -61,6 +61,8 @@ def _act(action):
     match action:
         case Say(text, read, written, cached):
             return _reply({"content": text}, read, written, cached)
+        case Drip(reached=reached):
+            return Response(b"{", stalled=reached)
         case Run(command):
             return _act(Use("run_command", {"command": command}))
         case Read(path):
