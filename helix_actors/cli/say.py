@@ -18,7 +18,7 @@ def say(
     home: Home, room: str, text: str, thread: str | None, patience: float | None, as_json: bool
 ) -> None:
     """Given `patience`, in seconds or 0 for no limit, fail unless every seat asked answers."""
-    text = sys.stdin.read() if text == "-" else text
+    text = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if text == "-" else text
     said = call(home, "say", room=room, text=text, thread=thread)
     if patience is None:
         return print(json.dumps({"post": said["post"]}) if as_json else said["post"])

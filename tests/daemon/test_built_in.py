@@ -74,6 +74,11 @@ def test_an_invitation_is_no_token_and_expires(team):
     assert "not reserved" in team.helix.refusal("person", "invite", "all")
 
 
+@pytest.mark.parametrize("blank", ["@", " "])
+def test_a_blank_name_is_not_given_the_owners_link(team, blank):
+    assert "a person's name is" in team.helix.refusal("person", "invite", blank)
+
+
 def test_every_request_needs_a_login(team):
     post = team.alice.post(team.channel, "@bob hello")
     others = [("GET", "/state", None), ("POST", "/actions/status", {}), ("POST", "/channels", {})]
@@ -249,6 +254,13 @@ def test_say_prints_the_replies_and_nothing_else(team):
         ("helix", "answer to it")
     ]
     assert result["replies"][0]["post"] in str(team.alice.api("GET", f"/posts/{root}/thread"))
+
+
+def test_say_takes_input_that_is_not_utf_8(team):
+    env = team.helix.env | {"PYTHONIOENCODING": "utf-8:strict"}  # as in en_US.UTF-8
+    argv = team.helix.argv("say", "general", "-")
+    subprocess.run(argv, env=env, input=b"@bob caf\xe9", check=True)
+    assert "@bob caf\ufffd" in [post["message"] for post in team.alice.posts(team.channel)]
 
 
 def test_say_fails_when_no_answer_comes(team):

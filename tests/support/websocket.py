@@ -7,7 +7,7 @@ import time
 from collections import deque
 from urllib.parse import urlsplit
 
-from wsproto import ConnectionType, WSConnection
+from wsproto import ConnectionState, ConnectionType, WSConnection
 from wsproto import events as ws
 
 
@@ -71,7 +71,7 @@ class Socket:
             match frame := self._frame(timeout):
                 case ws.CloseConnection():
                     raise EOFError(frame.code)
-                case ws.Ping():
+                case ws.Ping() if self._ws.state is ConnectionState.OPEN:  # a close may follow it
                     self._send(frame.response())
                 case ws.TextMessage():
                     text += frame.data

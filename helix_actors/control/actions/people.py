@@ -32,9 +32,11 @@ class People(Desk):
         server, listener = self._services.chats.server, (await self._root.snapshot()).at(WEB)
         if "url" not in listener.details:
             raise HelixError(str(listener.details.get("problem", "the web page is not served")))
-        lasts = _INVITATION_LASTS if name else _OWNERS_LINK_LASTS
-        if not (name := name or server.owner.name):
+        if not server.owner.name:
             raise Outage("the daemon is still starting; try again")
+        lasts = _INVITATION_LASTS
+        if name is None:
+            name, lasts = server.owner.name, _OWNERS_LINK_LASTS
         if not is_username(name):
             raise HelixError("a person's name is 2 to 64 letters, digits and ._-, and not reserved")
         code = await self._db.run(people.invite, name, lasts)
