@@ -89,6 +89,7 @@ def initialise(home: Home, given: Answers) -> None:
     brain = _brain(home, before, found, given, is_first_use)
     changes = _Changes(url, _operator(before, place, given.operator), brain, is_first_use)
     config = draft_config(home, changes.apply)
+    found.check_seats(config)
     trio.run(_join, home, config, Admin(url, token), place, brain)
     change_config(home, changes.apply)
 

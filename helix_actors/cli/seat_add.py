@@ -29,13 +29,15 @@ def add_seat(home: Home, wish: Wish, token_file: Path | None) -> None:
     settings = config.accounts[account]
 
     Credentials(home).learn_all(config)  # or the daemon would refuse what is written
+    found = trio.run(take_survey, home, config)
+    found.check_seats(config)
     if settings.vendor:
         find_program(settings.vendor, settings.command)
     elif settings.base_url:
         require_endpoint(home, account, settings, config.model_of(seat, account))
     if logs_in := needs_login(home, account, settings):
         run_login(home, account, settings)
-    next_step = _join_team(home, config, seat, token_file)
+    next_step = _join_team(home, config, seat, found.channels, token_file)
 
     change_config(home, edit)
     verb = "is already" if seat in before.seats else "is now"
@@ -50,13 +52,15 @@ def add_seat(home: Home, wish: Wish, token_file: Path | None) -> None:
         print("Next: helix up")
 
 
-def _join_team(home: Home, config: Config, seat: str, token_file: Path | None) -> str | None:
+def _join_team(
+    home: Home, config: Config, seat: str, channels: Mapping[str, str], token_file: Path | None
+) -> str | None:
     """Give the seat a bot in each mapped channel, or return the command that will."""
     if not config.mattermost:
         return "helix init, which uses the admin's token" if token_file else None
     if not token_file and seat in Credentials(home).bots():
         return None
-    if not (channels := trio.run(take_survey, home, config).channels):
+    if not channels:
         return "helix init"
     if not ((token_file or can_ask()) and (token := admin_token(token_file, optional=True))):
         return f"helix seat add {seat} --admin-token-file FILE, to make its bot in Mattermost"

@@ -105,6 +105,7 @@ class _Examination:
     async def _database(self, config: Config) -> str:
         self._credentials.database_password(config.database)  # so that it is masked
         self._survey = await take_survey(self._home, config)
+        self._survey.check_seats(config)
         kind = "external" if config.database.url else "embedded"
         if not self._survey.schema:
             return f"{kind}; the first start sets it up"

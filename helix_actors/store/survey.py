@@ -5,6 +5,7 @@ from contextlib import closing
 
 from attrs import frozen
 
+from helix_actors.chat.builtin import people
 from helix_actors.chat.builtin.model import is_built_in
 from helix_actors.config import Config
 from helix_actors.credentials import Credentials
@@ -23,6 +24,11 @@ class Survey:
     channels: Mapping[str, str] = {}
     """The names of Mattermost's mapped channels, by id."""
     orders: Mapping[str, seats.Orders] = {}
+    taken_names: frozenset[str] = frozenset()
+
+    def check_seats(self, config: Config) -> None:
+        """The daemon would not start with a seat that has a person's name."""
+        people.refuse_taken(config.seats, self.taken_names)
 
     def accounts_of(self, config: Config, seat: str) -> list[str]:
         """The seat's own, after the one to which an operator has switched it."""
@@ -53,6 +59,7 @@ async def _survey(db: Connection) -> Survey:
         version = await db.fetchval("select coalesce(max(version), 0) from migrations")
         schema.refuse_newer(version, "the database")
         mapped = await db.fetch("select chat_id, name from rooms where mapped_ms is not null")
+        has_chat = await db.fetchval("select to_regnamespace('helix_chat') is not null")
         return Survey(
             version,
             {row["chat_id"]: row["name"] for row in mapped if not is_built_in(row["chat_id"])},
@@ -60,4 +67,5 @@ async def _survey(db: Connection) -> Survey:
                 name: await seats.orders(db, name)
                 for (name,) in await db.fetch("select name from seats")
             },
+            await people.taken_names(db) if has_chat else frozenset(),
         )

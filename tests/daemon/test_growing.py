@@ -75,6 +75,38 @@ def test_one_command_logs_in_and_adds_the_seat_and_is_safe_to_repeat(helix):
     assert load_config(helix.home).seats["ada"].tools == "auto"
 
 
+def test_a_persons_name_is_refused_before_it_can_stop_the_daemon_from_starting(helix):
+    start_in_the_built_in_room(helix)
+    written, add = helix.home.config_file.read_text(), ("seat", "add", "sam", "--account", "cpu")
+    helix.cli("person", "invite", "sam")
+    assert "a person is already called `sam`" in helix.refusal(*add)
+    helix.stop()
+    assert "a person is already called `sam`" in helix.refusal(*add)
+    assert helix.home.config_file.read_text() == written
+
+    by_hand = '[accounts.cpu]\nprovider = "local"\n[seats.sam]\naccount = "cpu"\n'
+    helix.home.config_file.write_text(written + by_hand)
+    assert "a person is already called `sam`" in helix.run("doctor").stdout
+    assert "a person is already called `sam`" in helix.refusal(*init_args(helix), "--brain", "cpu")
+
+
+def test_a_name_that_was_invited_by_mistake_can_be_freed(helix):
+    start_in_the_built_in_room(helix)
+    for name in ("ada", "sam"):
+        helix.cli("person", "invite", name)
+    helix.cli("say", "@sam", "for your eyes only")
+    for name in ("ada", "sam"):
+        helix.cli("person", "remove", name)
+    helix.cli("seat", "add", "ada", "--account", "cpu")
+    assert "already called" in helix.refusal("seat", "add", "sam", "--account", "cpu")
+
+
+def test_the_owner_leaves_a_vendors_name_free_for_its_seat(helix):
+    helix.env["USER"] = "claude"
+    start_in_the_built_in_room(helix)
+    assert helix.cli("open", "--json")["name"] == "operator"
+
+
 @pytest.mark.parametrize(
     ("options", "complaint"),
     [

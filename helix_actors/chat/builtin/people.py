@@ -37,11 +37,20 @@ async def listing(db: Connection) -> list[dict[str, object]]:
     return [dict(row) for row in rows]
 
 
+async def taken_names(db: Connection) -> frozenset[str]:
+    """A removed person's too: a seat of that name would be in their private rooms."""
+    rows = await db.fetch("select name from helix_chat.users where kind = 'person'")
+    return frozenset(row["name"] for row in rows)
+
+
+def refuse_taken(seats: Collection[str], taken: frozenset[str]) -> None:
+    if both := taken.intersection(seats):
+        raise ChatRefused(f"a person is already called `{min(both)}`; give the seat another name")
+
+
 async def enrol_seats(db: Connection, seats: Collection[str]) -> list[str]:
     """Make these the seats. Return those that are new, or back."""
-    of_people = "select min(name) from helix_chat.users where kind = 'person' and name = any($1)"
-    if taken := await db.fetchval(of_people, list(seats)):
-        raise ChatRefused(f"a person is already called `{taken}`; give the seat another name")
+    refuse_taken(seats, await taken_names(db))
     rows = await db.fetch(
         """with gone as (
                update helix_chat.users set active = false
@@ -116,6 +125,14 @@ async def remove(db: Connection, name: str) -> None:
         name,
     ):
         raise NotFound(f"no person is called `{name}`; see `helix person list`")
+    await db.execute(  # a name that has left no trace is free again, for a seat
+        """delete from helix_chat.users where name = $1 and not active
+           and not exists (select from helix_chat.channels where $1 = any(members))
+           and name not in (select author from helix_chat.posts where author = $1
+                            union all select uploader from helix_chat.files
+                            union all select name from helix_chat.reads)""",
+        name,
+    )
 
 
 async def _issue(db: Connection, name: str, kind: str, lasts: timedelta) -> str:

@@ -25,6 +25,7 @@ from helix_actors.store.database import Connection, Database, Query
 from protocols.chat import RoomKind
 from protocols.mentions import is_username
 from protocols.text import storable
+from protocols.vendors import VENDORS
 
 P = ParamSpec("P")
 
@@ -97,4 +98,5 @@ def _owner_names(seats: Collection[str]) -> list[str]:
     names = ["operator", "owner", "the-operator"]
     with suppress(KeyError, OSError):  # a container's user may have no name
         names.insert(0, getpass.getuser().lower())
-    return [name for name in names if is_username(name) and name not in {*seats, "root", "helix"}]
+    kept = {*seats, *VENDORS, "root", "helix"}
+    return [name for name in names if is_username(name) and name not in kept]
