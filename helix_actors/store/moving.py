@@ -30,7 +30,7 @@ async def move(db: Connection, old_channel: str, new_channel: str) -> Moved | No
         history = await db.fetch(
             "select * from posts where room_id = $1 and not deleted order by created_ms", old
         )
-        if not history:
+        if not await db.fetchval(_HAS_HISTORY, old, new):
             raise HelixError("that room has no history to move")
         for statement in _MOVE:
             await db.execute(statement, old, new)
@@ -40,6 +40,12 @@ async def move(db: Connection, old_channel: str, new_channel: str) -> Moved | No
 
 _BUSY = f"""select exists (select from turns where conversation_id = any($1) and {IN_MAILBOX})
             or exists (select from outbox where channel = any($2) and settled_at is null)"""
+
+# An earlier move leaves its farewell behind, and the old room may capture its last posts again.
+_HAS_HISTORY = """select exists (
+    select chat_id from posts
+    where room_id = $1 and not deleted and author_kind in ('human', 'agent')
+    except select chat_id from posts where room_id = $2)"""
 
 _MOVE = (
     # The old channel stays a room, which starts afresh and answers nothing twice.

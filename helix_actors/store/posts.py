@@ -84,8 +84,10 @@ async def delete(db: Connection, room_id: int, chat_ids: Sequence[str]) -> None:
     async with db.transaction():
         gone = await db.fetch(
             """update posts set deleted = true, text = '', files = '[]'
-               where id in (select id from posts where chat_id = any($2)  -- or where it has moved
-                            union select id from posts where room_id = $1 and root = any($2))
+               where id in (select id from posts where chat_id = any($2)
+                            union select id from posts where root = any($2) and room_id in (
+                                select $1::bigint  -- or where the thread has moved
+                                union select room_id from posts where chat_id = any($2)))
                returning id""",
             *(room_id, chat_ids),
         )

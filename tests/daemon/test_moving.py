@@ -103,6 +103,28 @@ def test_a_running_turn_is_answered_where_it_was_asked_and_a_room_can_come_back(
     assert len(before.requests(running)) == len(after.requests(there)) == 1
 
 
+def test_a_thread_deleted_in_mattermost_goes_whole_from_where_it_has_moved(teams):
+    before, after = teams
+    old, new = after.room("helix"), before.room("helix")
+    root = after.ask("@alice a topic", channel=old)
+    reply = after.ask("@helix", channel=old, root=root)
+    after.answer(reply)
+    move(after, listed(after, old), new, "--to", "built-in")
+    after.answer(after.ask("@helix", channel=old))  # so the old room has caught up
+    after.alice.delete(root)
+    eventually(lambda: after.helix.trace(root)["deleted"])
+    assert after.helix.trace(reply)["deleted"]
+
+
+def test_a_move_is_not_made_twice(teams):
+    before, after = teams
+    old, new = before.room("helix"), after.room("helix")
+    before.answer(before.ask("@helix", channel=old))
+    move(after, old, new)
+    after.helix.trace(before.said(old)[-1])  # the farewell, which is no history
+    assert "no history to move" in after.helix.refusal("room", "move", old.name, new.name)
+
+
 def test_a_wrong_move_is_named(teams):
     before, after = teams
     before.answer(before.ask("hello", channel=before.alice.direct("helix")))
