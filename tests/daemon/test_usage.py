@@ -11,7 +11,7 @@ import pytest
 from helix_actors.errors import HelixError
 from tests.support.helix import eventually
 from tests.support.model.script import Fail, Hold, Run, Say
-from tests.support.spending import counted, spent
+from tests.support.spending import counted, has_recorded_a_cost, spent
 from tests.support.talk import open_team
 
 PROVIDERS = {"cleo": "claude", "cody": "codex", "gem": "gemini", "lou": "local"}
@@ -36,6 +36,7 @@ def after_a_tool_call(team, seat, room, *then):
     question = team.ask(f"@{seat}", CALL, hold, *then, channel=room)
     assert hold.reached.wait(60)
     (turn,) = team.helix.trace(question)["turns"]
+    eventually(lambda: has_recorded_a_cost(team.helix, turn["id"]))
     return question, turn["id"]
 
 
@@ -61,15 +62,21 @@ def test_an_answer_a_tool_call_a_stop_and_a_failure(team, seat):
     team.answer(team.ask(f"@{seat}", CALL, ANSWER, channel=room))
     assert meter.read() == OF_BOTH
 
-    for word in ("stop", "new"):  # the second also leaves the transcript behind
-        question, _ = after_a_tool_call(team, seat, room)
-        team.site.admin.post(room, f"@{seat} {word}")
-        team.notice(question, "stopped")
-        assert meter.read() == OF_CALL
+    question, _ = after_a_tool_call(team, seat, room)
+    team.alice.post(room, f"@{seat} stop")
+    team.notice(question, "stopped")
+    assert meter.read() == OF_CALL
 
     failing = team.ask(f"@{seat}", CALL, *[Fail("bad_request")] * 9, channel=room)
     team.notice(failing, "failed")
     assert meter.read() == OF_CALL
+
+
+def test_a_turn_is_counted_from_the_transcript_that_a_new_start_leaves_behind(team):
+    room = team.room("lou")
+    after_a_tool_call(team, "lou", room)
+    team.site.admin.post(room, "@lou new")
+    eventually(lambda: spent(team.helix, "room", room.name) == OF_CALL)
 
 
 def test_a_daemon_killed_in_mid_turn_counts_both_attempts_and_one_turn(team):
