@@ -104,7 +104,7 @@ def external(saved, home, external_url):
     home.state.mkdir()
     settings = saved.helix.home.config_file.read_text()
     home.config_file.write_text(f'{settings}\n[database]\nurl = "{external_url}"\n')
-    trio.run(fetch, "drop schema if exists helix cascade")
+    trio.run(fetch, "drop schema if exists helix, helix_chat cascade")
     return lambda query: trio.run(fetch, query)
 
 
