@@ -56,7 +56,7 @@ def size_of(size: int) -> str:
     for unit, name in ((2**20, "MiB"), (2**10, "KiB")):
         if size >= unit:
             return f"{size / unit:.1f}".removesuffix(".0") + f" {name}"
-    return f"{size} bytes"
+    return "1 byte" if size == 1 else f"{size} bytes"
 
 
 def difference(old: Version, old_text: str, new: Version, new_text: str) -> str:

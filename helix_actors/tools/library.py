@@ -1,5 +1,6 @@
 """Listing, reading and comparing the library's documents."""
 
+import secrets
 from itertools import groupby
 from typing import Annotated
 
@@ -98,9 +99,11 @@ async def _lend(context: Context, version: Version) -> str:
     """Put a copy in the inbox, which is emptied when the turn ends."""
     try:
         path = context.folder.place_for(f"library-{version.id}", version.name)
-        if not path.exists() or path.stat().st_size != version.size:
-            with path.open("wb") as copy:
+        if not path.exists():
+            draft = path.with_name(f".{secrets.token_hex(8)}")  # another call may be at it too
+            with draft.open("wb") as copy:
                 await contents.copy(context.services.db, documents.content_of(version), copy)
+            draft.rename(path)
     except OSError as error:
         return f"No copy of the file could be made ({error.strerror})."
     return f"Until this turn ends, the whole file is at {quoted(path)}."

@@ -187,7 +187,7 @@ def test_a_crash_keeps_once(team, when):
     eventually(lambda: team.said(room))
     team.helix.settled()
     assert [post["message"] for post in team.said(room)] == [
-        "Kept `once.txt`, version 1 (1 bytes)."
+        "Kept `once.txt`, version 1 (1 byte)."
     ]
 
 

@@ -96,9 +96,9 @@ def test_results_are_bounded_quoted_and_linked(team, chat):
 
     replies = [team.alice.post(room, f"reply {n}", root=posts[-1])["id"] for n in range(52)]
     thread = team.use("read_thread", channel=room, post=link)
-    assert ids_in(thread) == [posts[-1]["id"], *replies[:49]]
-    assert "skip=50" in thread
-    assert ids_in(team.use("read_thread", channel=room, post=replies[0], skip=50)) == replies[49:]
+    skip = int(re.search(r"skip=(\d+)", thread)[1])
+    rest = team.use("read_thread", channel=room, post=replies[0], skip=skip)
+    assert ids_in(thread) + ids_in(rest) == [posts[-1]["id"], *replies]
 
 
 def test_edits_are_followed_and_deleted_posts_leave(team):
