@@ -62,13 +62,18 @@ class UsedTool:
     """Set where a program records one call several times."""
 
 
+def _plausible(tokens: int) -> int:
+    """A server's figure may be nonsense, and must not keep its answer from being stored."""
+    return min(max(tokens, 0), 10**12)
+
+
 @frozen
 class Usage:
     """Tokens. `input` leaves out those read from a cache, and `output` includes reasoning."""
 
-    input: int = 0
-    output: int = 0
-    cached: int = 0
+    input: int = field(default=0, converter=_plausible)
+    output: int = field(default=0, converter=_plausible)
+    cached: int = field(default=0, converter=_plausible)
 
 
 @frozen
@@ -201,6 +206,11 @@ def records(lines: Iterable[bytes]) -> Iterator[Record]:
             continue
         if isinstance(record, dict):
             yield record
+
+
+def count(usage: Record, *names: str) -> int:
+    """The sum of those token counts that a record has."""
+    return sum(value for name in names if isinstance(value := usage.get(name), int) and value > 0)
 
 
 def _holds(recorded: str, prompt: str) -> bool:
