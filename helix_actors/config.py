@@ -23,6 +23,7 @@ from pydantic import (
 from helix_actors.config_errors import Mistake, WrongSetting, WrongSyntax
 from helix_actors.errors import HelixError
 from helix_actors.home import Home, read_text
+from protocols.accounts import usable
 from protocols.budgets import Budget, Facet, Period
 from protocols.mentions import RESERVED, is_username
 from protocols.routing import HELIX, Unaddressed
@@ -259,6 +260,14 @@ class Config(_Table):
 
     def all_budgets(self) -> list[Budget]:
         return [settings.named(name) for name, settings in self.budgets.items()]
+
+    def accounts_of(self, seat: str, switched: str | None, instead_of: str | None) -> list[str]:
+        """Those that a seat may use, in order, given an operator's switch."""
+        # Two local servers have no more in common than two vendors have.
+        kinds = {
+            n: each.provider if each.vendor else f"local/{n}" for n, each in self.accounts.items()
+        }
+        return usable(self.seats[seat].account, kinds, switched, instead_of)
 
     def model_of(self, seat: str, account: str) -> str | None:
         """A seat's `model` means nothing to another provider, or to another local server."""

@@ -16,12 +16,13 @@ def fetch_models(home: Home, config: Config) -> None:
     """Ahead of the start, for the progress bar. The room opens without them, and says why."""
     if systemd.is_service():
         return
-    for name, seat in config.seats.items():
-        if config.accounts[account := seat.account[0]].is_cpu:
-            try:
-                cpu.fetch(home, config.model_of(name, account), may_fall_back=not config.mattermost)
-            except HelixError as error:
-                print(f"helix: @{name} has no model: {error}", file=sys.stderr)
+    usual = {name: seat.account[0] for name, seat in config.seats.items()}
+    models = {config.model_of(n, a) for n, a in usual.items() if config.accounts[a].is_cpu}
+    for model in models:
+        try:
+            cpu.fetch(home, model, may_fall_back=not config.mattermost)
+        except HelixError as error:
+            print(f"helix: there is no model on the CPU: {error}", file=sys.stderr)
 
 
 async def greet(services: Services, root: Ref) -> None:

@@ -26,7 +26,7 @@ class Notice:
     topic: str
     text: str
     file: tuple[str, bytes] | None = None
-    """A small one to attach: its name and its bytes."""
+    """One to attach: its name and its bytes."""
 
 
 def endings_in(posts: Iterable[Post]) -> dict[tuple[str, str], set[str]]:
@@ -41,11 +41,10 @@ def endings_in(posts: Iterable[Post]) -> dict[tuple[str, str], set[str]]:
     return dict(endings)
 
 
-def failed(seat: str, reason: str, retries: int) -> Notice:
-    return Notice(
-        f"failed-{retries}",
-        f"I could not answer this: {reason}. Write `@{seat} retry` to have me try again.",
-    )
+def failed(seat: str | None, reason: str, retries: int) -> Notice:
+    """With no seat named, there is nothing to be gained by `retry`."""
+    cure = f" Write `@{seat} retry` to have me try again." if seat else ""
+    return Notice(f"failed-{retries}", f"I could not answer this: {reason}.{cure}")
 
 
 def stopped(reason: str, retries: int) -> Notice:
@@ -208,9 +207,11 @@ def rerouted(channel: str) -> str:
     return f"I can no longer post in `{channel}`, so here is what I had for you there."
 
 
-def moved_here(room: str) -> str:
-    return f"The room `{room}` has moved here, and we remember it. Its history is attached."
+def moved_here(room: str, channel_id: str, history: str) -> Notice:
+    text = f"The room `{room}` has moved here, and we remember it. Its history is attached."
+    return Notice(f"arrived-{channel_id}", text, (f"{room}.md", history.encode()))
 
 
-def moved_away(room: str, chat: str) -> str:
-    return f"This room has moved to `{room}` ({chat}). Anything asked here now starts afresh."
+def moved_away(room: str, channel_id: str, chat: str) -> Notice:
+    text = f"This room has moved to `{room}` ({chat}). Anything asked here now starts afresh."
+    return Notice(f"left-{channel_id}", text)

@@ -24,6 +24,8 @@ class Cause(StrEnum):
     UNAVAILABLE = "unavailable"
     """A local model's server is down, or not yet as the configuration says."""
     TOO_LONG = "too_long"
+    OVERSIZED = "oversized"
+    """The message alone is too long, and the conversation is none the worse for it."""
     API = "api"
     INTERRUPTED = "interrupted"
 

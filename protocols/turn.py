@@ -65,6 +65,8 @@ class GiveUp:
     reason: str
     too_long: bool = False
     """The provider would send the prompt again with every later one, so it needs a rebuild."""
+    is_final: bool = False
+    """To try the same message again would not help."""
 
     def __str__(self) -> str:
         return f"failed: {self.reason}"
@@ -99,6 +101,8 @@ def judge(progress: Progress, approach: Approach, post_length: int) -> Verdict:
             return TryAgain(approach, trouble)
         case Trouble(Cause.TOO_LONG):
             return GiveUp("it was too long for the model, so I am starting afresh", too_long=True)
+        case Trouble(Cause.OVERSIZED):
+            return GiveUp("it is too long for my model, so please shorten it", is_final=True)
         case Trouble(Cause.INTERRUPTED):
             return GiveUp("I was interrupted at the terminal")
         case Trouble(detail=detail):

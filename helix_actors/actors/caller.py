@@ -23,9 +23,9 @@ from protocols import notices
 from protocols.local import layout
 from protocols.local.provider import COMPACTED, outcome_record, prompt_record
 from protocols.local.window import DEFAULT_TOKENS, Line, Window
-from protocols.local.wire import choose_model, offered
+from protocols.local.wire import Completion, choose_model, offered
 from protocols.prompt import Prompt
-from protocols.transcript import Answer, Progress, Record, Trouble
+from protocols.transcript import Progress, Record, Trouble
 from protocols.vendors import LOCAL, PROVIDERS
 from supervisors import Ref
 
@@ -128,7 +128,7 @@ class Caller(Engine):
         self._window = Window(size, system).after(self._diary.last(size * _BYTES_A_TOKEN))
         return None
 
-    async def _ask(self) -> Answer | Trouble:
+    async def _ask(self) -> Completion | Trouble:
         assert self._endpoint
         assert self._window
         text, images = enclose(self._files, self._window.spare * 2 // 3)

@@ -197,6 +197,10 @@ class Conversation(Supervisor):
     async def _open(self, turn: Turn) -> bool:
         conversation, legacy = turn.conversation, self._legacy
         self._room, self._generation = conversation.channel.name, conversation.generation
+        if (
+            chat := self._services.chats.of(conversation.channel.id)
+        ) is not self._services.chats.main:
+            self._room += f" ({chat.name})"  # the other may have a room of that name
         legacy.credentials = self._services.credentials_now(self._account)
         try:
             self._engine = engine = self._make_engine(conversation)

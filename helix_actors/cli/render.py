@@ -97,8 +97,6 @@ def moved(move: Report) -> str:
     lines = [f"Moved {move['room']} to {move['target']} ({move['chat']}): {move['posts']} posts."]
     lines += (f"@{seat} goes on with the same conversation." for seat in move["seats"])
     lines += (f"@{seat} will go on with its own once it is invited." for seat in move["absent"])
-    if move["problem"]:
-        lines.append(f"The rooms could not be told: {move['problem']}")
     return "\n".join(lines)
 
 

@@ -8,7 +8,7 @@ import secrets
 from collections.abc import Callable, Sequence
 from itertools import count
 
-from attrs import define, field
+from attrs import define, evolve, field
 
 from helix_actors.errors import HelixError
 from helix_actors.local.endpoint import Endpoint
@@ -16,7 +16,7 @@ from helix_actors.tools.server import Holder
 from protocols.local import layout, provider
 from protocols.local.window import Message, Window, shortened, tokens
 from protocols.local.wire import Call, Completion
-from protocols.transcript import Answer, Cause, Record, Trouble
+from protocols.transcript import Cause, Record, Trouble
 
 _MOST_STEPS = 40
 _LEAST_RESULT = 300
@@ -36,15 +36,16 @@ class Exchange:
     _images: Sequence[str]
     _trail: list[Message] = field(factory=list)
 
-    async def run(self) -> Answer | Trouble:
+    async def run(self) -> Completion | Trouble:
         steps = count(1)
         while True:
             may_call = next(steps) < _MOST_STEPS
             if isinstance(result := await self._complete(may_call=may_call), Trouble):
-                return result
+                is_too_long = result.cause is Cause.TOO_LONG  # though all else has been left out
+                return evolve(result, cause=Cause.OVERSIZED) if is_too_long else result
             self._record(provider.usage_record(secrets.token_hex(4), result.usage))
             if not (result.calls and may_call):
-                return Answer(result.text)
+                return result
             self._trail.append(result.message)
             for call in result.calls:
                 self._record(provider.tool_record(call))

@@ -107,7 +107,9 @@ def _consequences(
         case Reply(parts):
             return State.ANSWERED, None, turn.approach, notices.REPLY, parts
         case GiveUp(reason):
-            notice = notices.failed(turn.conversation.seat, reason, turn.retries)
+            notice = notices.failed(
+                None if verdict.is_final else turn.conversation.seat, reason, turn.retries
+            )
             return State.FAILED, reason, turn.approach, notice.topic, [notice.text]
         case TryAgain(approach):
             return (

@@ -111,7 +111,7 @@ async def unseen(db: Connection, turn: Turn) -> Unseen:
                 union select id from posts where room_id = (select room_id from c) and root = $2
             ), chosen as (
                 select posts.id, count(*) over () as count from c, candidate join posts using (id)
-                where not deleted
+                where not deleted and author_id <> 'system'  -- the built-in chat's own notes
                 and not exists (select from seen
                                 where conversation_id = $1 and revision = posts.revision)
                 and not exists (select from turns where post_id = posts.id

@@ -3,30 +3,50 @@
 from attrs import frozen
 
 from helix_actors.errors import HelixError
-from helix_actors.store import documents, indexing, posts
-from helix_actors.store.database import Connection
+from helix_actors.store import documents, indexing, outbox, posts
+from helix_actors.store.database import Connection, Row
 from helix_actors.store.turns import IN_MAILBOX
-from protocols.chat import Post
+from protocols import notices
+from protocols.export import as_markdown
+
+
+@frozen
+class End:
+    """One of the two rooms."""
+
+    channel: str
+    name: str
+    chat: str
+    speaker: str
+    """A seat that is in it."""
 
 
 @frozen
 class Moved:
-    posts: list[Post]
+    posts: int
     seats: list[str]
     """Those that bring a conversation."""
     conversations: frozenset[int]
     """All that either room had."""
 
 
-async def move(db: Connection, old_channel: str, new_channel: str) -> Moved | None:
+async def is_busy(db: Connection, *ends: End) -> bool:
+    rows = await db.fetch(
+        """select c.id from conversations c join rooms on rooms.id = room_id
+           where chat_id = any($1)""",
+        channels := [end.channel for end in ends],
+    )
+    return bool(await db.fetchval(_BUSY, [row["id"] for row in rows], channels))
+
+
+async def move(db: Connection, source: End, target: End) -> Moved | None:
     """Do nothing while either room has work in hand. Neither may capture a post meanwhile."""
     async with db.transaction():
-        of_channel = "select id from rooms where chat_id = $1"
-        old, new = [await db.fetchval(of_channel, each) for each in (old_channel, new_channel)]
-        both = await db.fetch("select * from conversations where room_id in ($1, $2)", old, new)
-        ids = frozenset(row["id"] for row in both)
-        if await db.fetchval(_BUSY, ids, [old_channel, new_channel]):
+        if await is_busy(db, source, target):
             return None
+        of_channel = "select id from rooms where chat_id = $1"
+        old, new = [await db.fetchval(of_channel, end.channel) for end in (source, target)]
+        both = await db.fetch("select * from conversations where room_id in ($1, $2)", old, new)
         history = await db.fetch(
             "select * from posts where room_id = $1 and not deleted order by created_ms", old
         )
@@ -36,8 +56,18 @@ async def move(db: Connection, old_channel: str, new_channel: str) -> Moved | No
             await db.execute(statement, old, new)
         await documents.move(db, old, new)
         await indexing.sweep_again(db)
+        await _announce(db, source, target, history)
     seats = [row["seat"] for row in both if row["room_id"] == old and row["provider_id"]]
-    return Moved([posts.from_row(row, old_channel) for row in history], sorted(seats), ids)
+    return Moved(len(history), sorted(seats), frozenset(row["id"] for row in both))
+
+
+async def _announce(db: Connection, source: End, target: End, history: list[Row]) -> None:
+    """Bots cannot post as people, so people get the history as a file."""
+    text = as_markdown(source.name, [posts.from_row(row, source.channel) for row in history])
+    arrival = notices.moved_here(source.name, target.channel, text)
+    farewell = notices.moved_away(target.name, target.channel, target.chat)
+    for end, notice in ((target, arrival), (source, farewell)):
+        await outbox.announce(db, history[-1]["id"], end.speaker, end.channel, notice)
 
 
 _BUSY = f"""select exists (select from turns where conversation_id = any($1) and {IN_MAILBOX})

@@ -81,6 +81,16 @@ async def add_file(
         )
 
 
+async def announce(db: Connection, post_id: int, seat: str, channel: str, notice: Notice) -> None:
+    """A notice at the top of any channel, within a transaction. The post only gives it a key."""
+    await add_notice(db, post_id, seat, notice)
+    await db.execute(
+        """update outbox set channel = $3, thread = null, after_ms = 0
+           where post_id = $1 and split_part(key, ':', 3) = $2 and settled_at is null""",
+        *(post_id, notice.topic, channel),
+    )
+
+
 async def file_of(db: Connection, key: str) -> bytes | int:
     """Its bytes, or the id of its version."""
     row = await db.fetchrow("select file_data, version_id from outbox where key = $1", key)

@@ -12,7 +12,6 @@ from helix_actors.credentials import Credentials
 from helix_actors.home import Home
 from helix_actors.store import access, schema, seats
 from helix_actors.store.database import Connection, Session
-from protocols.accounts import usable
 
 _PATIENCE = "10s"
 
@@ -33,8 +32,7 @@ class Survey:
     def accounts_of(self, config: Config, seat: str) -> list[str]:
         """The seat's own, after the one to which an operator has switched it."""
         own, orders = config.seats[seat].account, self.orders.get(seat, seats.Orders())
-        providers = {name: account.provider for name, account in config.accounts.items()}
-        in_use = usable(own, providers, orders.account, orders.instead_of)
+        in_use = config.accounts_of(seat, orders.account, orders.instead_of)
         return list(dict.fromkeys([*in_use, *own]))
 
 

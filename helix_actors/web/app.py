@@ -1,5 +1,6 @@
 """All that the web port serves. Only the page's own code, and the login itself, need no login."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ from supervisors import Ref
 
 USUAL_PORT = 7410
 
+_HASHED = re.compile(r"/assets/.*-[\w-]{8}\.\w+")
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:; "
     "style-src 'self' 'unsafe-inline'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
@@ -67,6 +69,8 @@ def _with_headers(app: ASGIApp) -> ASGIApp:
         async def add(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
+                if _HASHED.fullmatch(scope["path"]) and message["status"] == 200:
+                    headers["Cache-Control"] = "max-age=31536000, immutable"
                 for name, value in _HEADERS.items():
                     headers.setdefault(name, value)
             await send(message)

@@ -4,10 +4,10 @@ import json
 import re
 from collections.abc import Iterator
 
-from protocols.local.wire import Call
+from protocols.local.wire import Call, Completion
+from protocols.markdown import fences
 from protocols.provider import Provider
 from protocols.transcript import (
-    Answer,
     Cause,
     Compacted,
     Ended,
@@ -29,6 +29,9 @@ _CONTROL_TOKEN = re.compile(
     r"|\[(?=/?(?:INST|SYSTEM_PROMPT|TOOL_CALLS|TOOL_RESULTS|AVAILABLE_TOOLS)\])"
 )
 
+ANSWER = "answer"
+"""The key of the model's own words."""
+_CUT_SHORT = "_(The model's limit on length cut this answer short.)_"
 _LONGEST_STEP = 160
 COMPACTED: Record = {"compacted": True}
 
@@ -45,7 +48,9 @@ class Local(Provider):
             case {"prompt": str(text), "conversation": str(provider_id)}:
                 yield from (Identified(provider_id), Prompted(text))
             case {"answer": str(text)}:
-                yield from (Said(text, "answer"), Ended())
+                yield Said(_closed(text) if record.get("cut") else text, ANSWER)
+                yield from [Said(_CUT_SHORT, "note")] * bool(record.get("cut"))
+                yield Ended()
             case {"tool": str(what)}:
                 yield UsedTool(what)
             case {"request": str(key), "usage": [int(read), int(written), int(cached)]}:
@@ -57,6 +62,12 @@ class Local(Provider):
 
     def spell(self, text: str) -> str:
         return _CONTROL_TOKEN.sub("\\g<0>\N{ZERO WIDTH SPACE}", text)
+
+
+def _closed(text: str) -> str:
+    """An answer that was cut short may have ended within its code."""
+    unclosed = [fence for fence in fences(text) if not (fence.closed or fence.depth)]
+    return f"{text}\n{unclosed[-1].markup}" if unclosed else text
 
 
 def prompt_record(provider_id: str, prompt: str) -> Record:
@@ -72,9 +83,9 @@ def usage_record(key: str, usage: Usage) -> Record:
     return {"request": key, "usage": [usage.input, usage.output, usage.cached]}
 
 
-def outcome_record(outcome: Answer | Trouble) -> Record:
-    if isinstance(outcome, Answer):
-        return {"answer": outcome.text}
+def outcome_record(outcome: Completion | Trouble) -> Record:
+    if isinstance(outcome, Completion):
+        return {"answer": outcome.text, "cut": outcome.was_cut}
     return {"trouble": outcome.cause, "detail": outcome.detail, "resets_at": outcome.resets_at}
 
 

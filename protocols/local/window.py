@@ -12,6 +12,7 @@ from typing import Any
 
 from attrs import frozen
 
+from protocols.local.provider import ANSWER
 from protocols.transcript import Compacted, Entry, Prompted, Said, Trouble, UsedTool
 
 DEFAULT_TOKENS = 4096
@@ -66,9 +67,10 @@ class Window:
         return int(self.size * _REQUEST) - self.system.size - self.lines[-1].size
 
     def has_room_for(self, prompt: str) -> bool:
-        """Whether the conversation can go on with it, or has nothing to give up anyway."""
-        used = sum(line.size for line in (self.system, *self.lines, Line.of("user", prompt)))
-        return used <= self.size * _REQUEST or not self.lines
+        """Whether the conversation can go on with it, or would gain nothing by forgetting."""
+        alone = self.system.size + Line.of("user", prompt).size
+        used = alone + sum(line.size for line in self.lines)
+        return used <= self.size * _REQUEST or not self.lines or alone > self.size
 
     def after(self, entries: Iterable[Entry]) -> "Window":
         """A prompt that ended in trouble is dropped. One that was interrupted stays.
@@ -82,7 +84,7 @@ class Window:
                     lines.append(Line.of("user", text))
                 case UsedTool(what):
                     lines.append(Line.of(_NOTE, f"Note: you then called {json.dumps(what)}."))
-                case Said(text):
+                case Said(text, key) if key == ANSWER:
                     lines = [line for line in lines if line.role != _NOTE]
                     lines.append(Line.of("assistant", text))
                 case Trouble():

@@ -13,7 +13,6 @@ from protocols.transcript import Cause, Trouble, Usage
 
 _THINKING = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
 _TOO_LONG = re.compile(r"context.(?:length|size|window)|too long|too many tokens", re.IGNORECASE)
-_CUT_SHORT = "\n\n_(The model's limit on length cut this answer short.)_"
 _DETAIL_LENGTH = 300
 _NAMES_SHOWN = 8
 _CAUSES = {
@@ -47,6 +46,7 @@ class Completion:
     text: str
     calls: Sequence[Call]
     usage: Usage
+    was_cut: bool = False
 
     @property
     def message(self) -> dict[str, Any]:
@@ -77,8 +77,8 @@ def completion(status: int, body: bytes) -> Completion | Trouble:
         case {"choices": [{"message": dict(message)} as choice, *_], **rest}:
             content, calls = message.get("content"), message.get("tool_calls")
             text = _THINKING.sub("", storable(content)).strip() if isinstance(content, str) else ""
-            text += _CUT_SHORT * bool(text and choice.get("finish_reason") == "length")
-            return Completion(text, _calls(calls), _usage(rest.get("usage")))
+            was_cut = bool(text) and choice.get("finish_reason") == "length"
+            return Completion(text, _calls(calls), _usage(rest.get("usage")), was_cut)
         case {"error": _}:
             return refusal(status, body)
     return _NOT_UNDERSTOOD

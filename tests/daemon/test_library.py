@@ -186,9 +186,7 @@ def test_a_crash_keeps_once(team, when):
     through_a_crash(team, *step, lambda: share(team, room, "@ada keep", ("once.txt", b"1")))
     eventually(lambda: team.said(room))
     team.helix.settled()
-    assert [post["message"] for post in team.said(room)] == [
-        "Kept `once.txt`, version 1 (1 byte)."
-    ]
+    assert [post["message"] for post in team.said(room)] == ["Kept `once.txt`, version 1 (1 byte)."]
 
 
 def test_a_slow_keep_holds_up_nothing(fragile):

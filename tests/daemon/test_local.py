@@ -86,9 +86,12 @@ def test_a_long_conversation_stays_within_a_small_window(team, other_account):
         assert root["tag"] in str(messages)
     assert 500 < max(sizes) <= 768
     huge = team.ask("@ada " + "word " * 2000)
-    assert "too long" in team.notice(huge, "failed")
+    assert team.notice(huge, "failed").endswith("too long for my model, so please shorten it.")
     assert team.requests(huge) == []
-    assert "word word" not in str(last_request(team, team.ask("@ada")).prompts)
+    after = team.ask("@ada")
+    assert "joined" not in team.prompt(after)
+    ids = {team.helix.trace(each)["turns"][0]["provider_id"] for each in (question, after)}
+    assert len(ids) == 1
 
 
 def test_a_server_with_less_room_than_it_says_gets_less(team):

@@ -31,7 +31,9 @@ def listed(team, channel):
 
 
 def move(team, room, target, *options):
-    return team.helix.cli("room", "move", room.name, listed(team, target).name, *options)
+    said = team.helix.cli("room", "move", room.name, listed(team, target).name, *options)
+    team.helix.quiet()
+    return said
 
 
 def provider_ids(team, question):

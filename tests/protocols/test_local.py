@@ -39,6 +39,8 @@ def entries(*written):
 
 
 def exchange(prompt, outcome):
+    if isinstance(outcome, Answer):
+        outcome = wire.completion(200, choice(outcome.text))
     return prompt_record("id", prompt), outcome_record(outcome)
 
 
@@ -102,7 +104,7 @@ def test_a_window_drops_what_failed_keeps_what_was_interrupted_and_alternates():
 
 
 def test_less_and_less_is_sent_down_to_the_bare_message():
-    history = [entry for _ in range(40) for entry in (Prompted("word " * 20), Said("ok", ""))]
+    history = [entry for _ in range(40) for entry in (Prompted("word " * 20), Said("ok", "answer"))]
     window = Window(1000, SYSTEM).after([*history, Prompted("background, and the message")])
     requests = list(window.requests("the message"))
     sizes = [sum(tokens(message["content"]) for message in request) for request in requests]
@@ -129,7 +131,11 @@ def test_an_answer_is_without_its_thinking_and_says_if_it_was_cut():
     assert wire.completion(200, choice("<think>hm\n</think>\n\nYes.")).text == "Yes."
     assert wire.completion(200, choice("<think>hm", "length")).text == ""
     assert wire.completion(200, choice(None)).text == ""
-    assert "cut this answer short" in wire.completion(200, choice("It is", "length")).text
+    cut = entries(*exchange("go", wire.completion(200, choice("```sh\nls", "length"))))
+    assert (
+        Progress("go").after(cut).outcome.text.startswith("```sh\nls\n```\n\n_(The model's limit")
+    )
+    assert Window(4096, SYSTEM).after(cut).lines[-1].text == "```sh\nls\n```"
 
 
 @pytest.mark.parametrize(

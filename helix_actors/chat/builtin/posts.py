@@ -95,7 +95,7 @@ def _check(text: str, *, has_files: bool) -> None:
     if len(text) > POST_LENGTH:
         raise TooLarge(
             f"a post holds {POST_LENGTH:,} characters, and this has {len(text):,}; "
-            "attach it as a file"
+            "send it in parts, or attach it as a file on the page"
         )
     if not (text.strip() or has_files):
         raise ChatRefused("a post needs some text, or a file")
