@@ -7,7 +7,7 @@ from starlette.types import Receive, Scope, Send
 
 from helix_actors.errors import HelixError
 from helix_actors.tools.server import Holder
-from protocols.tools import SERVER
+from protocols.tools import ROLL_CALL, SERVER
 
 
 async def serve(holder: Holder, scope: Scope, receive: Receive, send: Send) -> None:
@@ -21,6 +21,8 @@ async def serve(holder: Holder, scope: Scope, receive: Receive, send: Send) -> N
         return types.ListToolsResult(tools=tools)
 
     async def call_tool(_: object, call: types.CallToolRequestParams) -> types.CallToolResult:
+        if call.name == ROLL_CALL:
+            return types.CallToolResult(content=[types.TextContent(text="")])
         try:
             if all(tool.name != call.name for tool in holder.tools):
                 raise HelixError(f"there is no tool named {call.name!r}")

@@ -12,7 +12,9 @@ from protocols.transcript import (
     Progress,
     Prompted,
     Said,
+    Spent,
     Trouble,
+    Usage,
     UsedTool,
     records,
 )
@@ -23,6 +25,8 @@ LIMIT = Trouble(Cause.LIMIT, "No credit")
 
 others = st.one_of(
     st.builds(Said, st.sampled_from(["", "a", "b"]), st.sampled_from("12"), st.booleans()),
+    st.builds(Spent, st.sampled_from("12"), *[st.integers(0, 9)] * 3),
+    st.builds(UsedTool, st.sampled_from("ab"), st.sampled_from([None, "x", "y"])),
     st.sampled_from([Prompted("other"), UsedTool(), Ended(), LIMIT, Compacting(), Compacted()]),
 )
 histories = st.lists(others | st.just(ASKED))
@@ -93,6 +97,25 @@ def test_trouble_outweighs_half_an_answer():
 def test_only_a_last_reply_ends_a_turn_at_rest(entries, outcome):
     assert after(ASKED, *entries).outcome is None
     assert after(ASKED, *entries).at_rest().outcome == outcome
+
+
+def test_each_request_is_counted_once_as_it_was_last_recorded():
+    first = after(ASKED, Spent("a", 10, 1, 100), Spent("b", 20, 2, 200))
+    assert first.after([Spent("a", 10, 5, 100)]).usage == Usage(30, 7, 300)
+    assert first.after([Spent("a", 0, 0, 0)]).usage == Usage(20, 2, 200)
+    assert first.usage == Usage(30, 3, 300)
+
+
+def test_a_turn_pays_for_its_own_compaction_and_for_no_other_turn():
+    spent = [Spent(str(power), 10**power, 0, 0) for power in range(4)]
+    turn = after(spent[0], Compacting(), spent[1], Compacted(), ASKED, spent[2], Ended(), spent[3])
+    assert turn.usage.input == 110
+
+
+def test_steps_are_calls_and_not_their_records():
+    one, two = UsedTool("one", "1"), UsedTool("two", "2")
+    turn = after(UsedTool("earlier"), ASKED, UsedTool("a"), UsedTool("a"), one, two, one)
+    assert (turn.steps, turn.doing) == (4, "two")
 
 
 def test_the_first_id_names_the_conversation():

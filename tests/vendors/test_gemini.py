@@ -298,7 +298,6 @@ def open_with(monkeypatch, tools):
 
 async def test_auto_allows_once_what_no_setting_allows(rig, model, monkeypatch):
     rig.change(tools=Tools.AUTO)
-    open_with(monkeypatch, Tools.AUTO)
     work, url = rig.session.workdir, "https://example.com/page"
     quote = (
         "│ Allow execution of [Shell]?\n│\n│ ● 1. Allow once\n│ 2. No, suggest changes (esc)\n╰─╯"
@@ -334,8 +333,8 @@ async def test_auto_allows_once_what_no_setting_allows(rig, model, monkeypatch):
         assert b"1\x15" not in written
 
 
-async def test_auto_runs_commands_and_an_approval_gets_no_keys_under_ask(rig, model, monkeypatch):
-    open_with(monkeypatch, Tools.ASK)
+async def test_auto_runs_commands_and_an_approval_gets_no_keys_under_none(rig, model, monkeypatch):
+    open_with(monkeypatch, Tools.NONE)
     rig.change(tools=Tools.AUTO)
     work = rig.session.workdir
     plant(work / ".gemini" / "settings.json", '{"ui": {"theme": "raises a dialog"}}')

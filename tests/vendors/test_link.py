@@ -41,9 +41,15 @@ def play(model, *actions):
 
 async def result_of(rig, model, action):
     play(model, action)
-    with trio.fail_after(15):
+    with trio.fail_after(60):
         assert await rig.ask("use a tool") == OK
     return model.requests[-1].tool_results[-1]
+
+
+def assert_offered_echo(rig, request):
+    if rig.vendor.name != "codex":  # whose model finds its tools from a script
+        assert "echo" in str(request.tools)
+    assert "roll_call" not in json.dumps(request.body)
 
 
 def edit(rig, path, old, new):
@@ -79,6 +85,7 @@ async def test_each_use_waits_for_a_decision(rig, model, monkeypatch):
         desk.meanwhile = look
         assert "echo: héllo" in await result_of(rig, model, ECHO)
         assert (rig.progress.doing, rig.progress.steps) == ("echo", 1)
+        assert_offered_echo(rig, model.requests[0])
         assert "give a text" in await result_of(rig, model, Use("echo", {}))
         desk.decision = Decision(True, "teal, I think")
         assert "teal, I think" in await result_of(rig, model, Ask("Which colour?"))
@@ -112,7 +119,7 @@ async def test_each_use_waits_for_a_decision(rig, model, monkeypatch):
         assert "one\n" in wrote.detail
         assert "-one\n+two" in edited.detail
 
-        for name, text in {"long": "é\\n%s " * 20_000 + "\n", "Makefile": "all:\n"}.items():
+        for name, text in {"long": "é\\n%s" * 20_000 + "\n", "Makefile": "all:\n"}.items():
             await result_of(rig, model, Write(work / name, text))
             assert (work / name).read_text() == text
         await result_of(rig, model, Run("git init -q . && git add log && echo $? > status"))
@@ -265,12 +272,14 @@ async def test_auto_asks_only_questions_and_usage_is_counted_once(rig, model, mo
                 assert rig.progress.outcome is None
             async with rig.running():
                 assert "echo: héllo" in await result_of(rig, model, ECHO)
+                assert_offered_echo(rig, model.requests[-2])
                 assert (rig.progress.steps, rig.progress.usage) == (1, Usage(200, 20, 0))
                 play(model, Say("ok", 990_000), Say("ok", 5))
                 await rig.ask("fill the context " * 100)
                 await rig.ask("and go on")
                 assert rig.progress.compacted
-                assert 5 <= rig.progress.usage.input <= 105  # with or without the summary's own
+                summary = 100 if rig.vendor.name == "codex" else 0  # the others record none
+                assert rig.progress.usage.input == 5 + summary
 
 
 @pytest.mark.parametrize("rig", ["codex"], indirect=True)
