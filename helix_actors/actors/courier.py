@@ -64,6 +64,13 @@ class Courier:
 
     async def carry(self, engine: Engine, turn: Turn, unseen: Unseen) -> Answer | Trouble | None:
         """Make one attempt, on an engine that is ready, unless the turn has changed meanwhile."""
+        try:
+            return await self._attempt(engine, turn, unseen)
+        except BaseException:  # a turn that is stopped comes to no commit
+            folder_of(self._services, turn.conversation).empty_inbox()
+            raise
+
+    async def _attempt(self, engine: Engine, turn: Turn, unseen: Unseen) -> Answer | Trouble | None:
         services, provider = self._services, engine.provider
         written = await engine.write_prompt(turn, unseen)
         prompt = provider.spell(services.credentials.redact(written.text))

@@ -6,7 +6,7 @@ import asyncpg
 import httpx
 import pytest
 
-from tests.support.helix import eventually, living
+from tests.support.helix import Helix, eventually, living
 from tests.support.mattermost import Site, StandIn
 from tests.support.model.script import Say, Use
 from tests.support.programs import MADE_UP_KEY
@@ -53,6 +53,27 @@ def publish(name, content):
 def versions(team, room, name):
     found = team.helix.call("document.versions", name=name, room=room.id)
     return [(each["version"], each["removed"]) for each in found]
+
+
+def test_documents_and_search_follow_a_room_that_moves(tmp_path, site):
+    """This comes first: on a real server, the module's daemon would have the same bot."""
+    with open_team(tmp_path, SEATS, chat="built-in") as before:
+        helix, old = before.helix, private_room(before)
+        before.alice.post(old, "a wombat")
+        keep(before, old, ("plan.md", b"old plan"), ("only.md", b"numbat"))
+        assert "wombat" in before.use("search", channel=old, query="wombat")
+        helix.site = site
+        after = Team(helix)
+        helix.cli(*helix.init_args(after.channel), "--url", site.url, "--brain", "local")
+        helix.until(lambda now: now["chat"]["url"] == site.url and now["healthy"])
+        keep(after, after.channel, ("plan.md", b"new plan"))
+        helix.cli("room", "move", old.name, after.channel.name)
+
+        assert "> a wombat" in after.use("search", query="wombat")
+        assert "> numbat" in after.use("search", query="numbat")
+        assert "> old plan" in after.use("read_library", document="plan (2).md")
+        assert "> new plan" in after.use("read_library", document="plan.md")
+        assert "Nothing was found" in before.use("search", channel=old, query="wombat OR numbat")
 
 
 def test_kept_files_are_listed_searched_and_read_but_never_injected(team):
@@ -144,6 +165,22 @@ def test_a_listing_too_long_for_a_post_is_attached(team):
     assert team.alice.download(*post["file_ids"]).count(b"[version 1]") == 60
 
 
+def test_a_backup_holds_the_library_and_the_index(team, chat, tmp_path):
+    if chat != "built-in":
+        pytest.skip("one chat is enough")
+    room, data = private_room(team), bytes(range(256)) * 5000
+    keep(team, room, ("saved.bin", data))
+    team.use("search", channel=room, query="saved")
+    team.helix.cli("backup", archive := tmp_path / "backup.tar.gz")
+    with Helix(tmp_path, None, team.model, SEATS) as other:
+        other.home.config_file.unlink()
+        other.cli("restore", archive)
+        other.up()
+        other.cli("document", "get", "saved.bin", "-o", copy := tmp_path / "copy")
+        assert copy.read_bytes() == data
+        assert other.sql("select 1 from post_words where words @@ to_tsquery('words', 'saving')")
+
+
 def through_a_crash(team, module, name, when, act):
     helix = team.helix
     helix.settled()
@@ -186,9 +223,17 @@ def test_a_crash_keeps_once(team, when):
     through_a_crash(team, *step, lambda: share(team, room, "@ada keep", ("once.txt", b"1")))
     eventually(lambda: team.said(room))
     team.helix.settled()
-    assert [post["message"] for post in team.said(room)] == [
-        "Kept `once.txt`, version 1 (1 byte)."
-    ]
+    assert [post["message"] for post in team.said(room)] == ["Kept `once.txt`, version 1 (1 byte)."]
+
+
+def test_a_stopped_turn_leaves_no_file(fragile):
+    team, inboxes = fragile, fragile.helix.home.conversations
+    _, hold = team.held("@ada", files=[team.alice.upload(team.channel, "brief.txt", b"x")])
+    assert hold.reached.wait(60)
+    assert list(inboxes.glob("*/inbox/*/brief.txt"))
+    team.say("@ada stop")
+    eventually(lambda: not list(inboxes.glob("*/inbox/*")))
+    hold.released.set()
 
 
 def test_a_slow_keep_holds_up_nothing(fragile):
@@ -234,23 +279,3 @@ def test_a_file_for_a_room_that_is_lost_goes_to_the_asker(fragile):
     direct = team.alice.direct("ada")
     (post,) = eventually(lambda: [post for post in team.said(direct) if post.get("file_ids")])
     assert team.alice.download(*post["file_ids"]) == b"yours"
-
-
-def test_documents_and_search_follow_a_room_that_moves(tmp_path, site):
-    with open_team(tmp_path, SEATS, chat="built-in") as before:
-        helix, old = before.helix, private_room(before)
-        before.alice.post(old, "a wombat")
-        keep(before, old, ("plan.md", b"old plan"), ("only.md", b"numbat"))
-        assert "wombat" in before.use("search", channel=old, query="wombat")
-        helix.site = site
-        after = Team(helix)
-        helix.cli(*helix.init_args(after.channel), "--url", site.url, "--brain", "local")
-        helix.until(lambda now: now["chat"]["url"] == site.url and now["healthy"])
-        keep(after, after.channel, ("plan.md", b"new plan"))
-        helix.cli("room", "move", old.name, after.channel.name)
-
-        assert "> a wombat" in after.use("search", query="wombat")
-        assert "> numbat" in after.use("search", query="numbat")
-        assert "> old plan" in after.use("read_library", document="plan (2).md")
-        assert "> new plan" in after.use("read_library", document="plan.md")
-        assert "Nothing was found" in before.use("search", channel=old, query="wombat OR numbat")
