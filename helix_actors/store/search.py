@@ -11,9 +11,9 @@ from protocols.search import Found, Query
 Scope = Mapping[int, Channel]
 """Rooms, by their ids."""
 
-_WIDEST = 8
-_FEW_ROOMS = 256
-"""Up to so many, the index picks the rooms out faster than the table does."""
+_WIDEST = 16
+_FEW_ROOMS, _SMALL_SHARE = 64, 0.05
+_SAMPLED_EVERY = 4099
 
 
 async def scope_of(db: Connection, channel_ids: Collection[str]) -> Scope:
@@ -32,8 +32,10 @@ async def find_posts(
     a few stretches at a time, until there are enough. What is shown is decided by `posts` itself.
     """
     newest = await db.fetchval("select coalesce(max(post_id), 0) from post_words")
-    few = len(scope) <= _FEW_ROOMS
-    in_scope = "words @@ $6::text::tsquery" if few else "room_id = any($6)"
+    # The index can pick out the rooms, at a cost that grows with the square of their number. Or
+    # the table can, at the cost of reading the matches in all other rooms.
+    by_index = len(scope) <= _FEW_ROOMS or await _share(db, scope, newest) < _SMALL_SHARE
+    in_scope = "words @@ $6::text::tsquery" if by_index else "room_id = any($6)"
     rows = await db.fetch(
         f"""select posts.* from unnest($7::text[]) as stretches,
             lateral (
@@ -48,7 +50,7 @@ async def find_posts(
             ) as posts
             offset $4 limit $5""",
         *(list(scope), query.text, but, skip, limit),
-        "|".join(f"#{room}" for room in scope) if few else list(scope),
+        "|".join(f"#{room}" for room in scope) if by_index else list(scope),
         list(_windows(newest // STRETCH)),
     )
     return [_found(row, scope) for row in rows]
@@ -85,12 +87,22 @@ async def thread(db: Connection, scope: Scope, post_id: str, skip: int, limit: i
     return [_found(row, scope) for row in rows]
 
 
+async def _share(db: Connection, scope: Scope, newest: int) -> float:
+    """Roughly, how much of the history is in these rooms."""
+    sample = await db.fetch(
+        f"""select (select room_id from post_words where post_id >= at order by post_id limit 1)
+            from generate_series(0, $1::bigint, {_SAMPLED_EVERY}) as at""",
+        newest,
+    )
+    return sum(room_id in scope for (room_id,) in sample) / len(sample)
+
+
 def _windows(stretch: int) -> Iterator[str]:
     """From this stretch down, and ever more of them, since what was not found yet is rare."""
     width = 1
     while stretch >= 0:
         yield "|".join(f"@{each}" for each in range(stretch, max(stretch - width, -1), -1))
-        stretch, width = stretch - width, min(width * 2, _WIDEST)
+        stretch, width = stretch - width, min(width * 4, _WIDEST)
 
 
 def _found(row: Row, scope: Scope) -> Found:
