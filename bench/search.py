@@ -22,7 +22,7 @@ from helix_actors.tools.history import Search
 from protocols.chat import Channel, RoomKind
 
 ALLOWED_MS = 50
-POSTS, ROOMS, WORDS, ROUNDS = 1_000_000, 1000, 100_000, 60
+POSTS, ROOMS, WORDS, ROUNDS = 1_000_000, 1000, 100_000, 100
 HUGE = ROOMS + 1
 """The room that has half of all posts. It is public, as are nine in ten of the others."""
 SCOPES = {
@@ -128,6 +128,10 @@ async def measure(services, seat, own, others, query):
             sys.exit(f"a search from room {own} showed rooms {strays}")
 
 
+def p95(samples):
+    return statistics.quantiles(samples, n=20)[-1]
+
+
 async def main(directory):
     db, home = Database(), Home(directory, directory)
     services = SimpleNamespace(db=db, chats=Chats(db, Credentials(home)))
@@ -137,14 +141,16 @@ async def main(directory):
                 await fill(db)
                 (directory / "filled").touch()
             show("p95, ms", *QUERIES, width=20)
-            worst = 0
+            worst, every = 0, []
             for name, scope in SCOPES.items():
                 row = []
                 for query in QUERIES.values():
                     samples = [took async for took in measure(services, *scope, query)]
-                    row.append(statistics.quantiles(samples, n=20)[-1])
-                show(name, *(f"{p95:.1f}" for p95 in row), width=20)
+                    row.append(p95(samples))
+                    every += samples
+                show(name, *(f"{cell:.1f}" for cell in row), width=20)
                 worst = max(worst, *row)
+    print(f"Of all {len(every):,}: median {statistics.median(every):.1f}, p95 {p95(every):.1f}.")
     return worst
 
 

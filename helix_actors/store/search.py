@@ -12,8 +12,9 @@ Scope = Mapping[int, Channel]
 """Rooms, by their ids."""
 
 _WIDEST = 16
+"""Stretches in one probe."""
 _FEW_ROOMS, _SMALL_SHARE = 64, 0.05
-_SAMPLED_EVERY = 4099
+_SAMPLED_EVERY = 4099  # a prime, so that no rhythm of posting misleads
 
 
 async def scope_of(db: Connection, channel_ids: Collection[str]) -> Scope:
