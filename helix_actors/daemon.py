@@ -28,6 +28,7 @@ from helix_actors.store.database import Database
 from helix_actors.terminal.jail import Jail
 from helix_actors.terminal.slots import Slots
 from helix_actors.tools.benches import Benches
+from helix_actors.tools.server import load_sdk
 from supervisors import ActorGone, Exit, Observer, Tree, open_tree
 
 _LAST_POSTS_SECONDS = 3
@@ -126,6 +127,9 @@ async def _run_tree(services: Services, tree: Tree) -> NoReturn:
         )
         systemd.notify("READY=1")
         await welcome.greet(services, tree.ref())
+        accounts = (seat.account[0] for seat in services.config.seats.values())
+        if any(services.config.accounts[account].vendor for account in accounts):
+            await load_sdk()  # or a first turn would wait for it
         with suppress(ActorGone):
             while interval := systemd.watchdog_seconds():
                 await tree.ref().snapshot()  # through the pump, so a stuck tree starves the dog

@@ -7,8 +7,6 @@ from attrs import frozen
 
 SERVER = "helix"
 """The MCP server's name, which each program puts before a tool's own."""
-ROLL_CALL = "roll_call"
-"""An unlisted tool that does nothing, for a program to call when it must wait for the server."""
 
 
 @frozen

@@ -119,6 +119,8 @@ class Vendor(Provider):
     """What to tell this program about its terminal, ahead of the usual answers to its queries."""
     handshake: ClassVar[Handshake | None] = None
     """Set for a program that can lose keys, so that each step waits for the screen to show it."""
+    tool_handshake: ClassVar[Handshake | None] = None
+    """Set for a program that would take a first prompt before it has taken in Helix's tools."""
     asks_natively: ClassVar[bool] = True
     """Whether its own tool for asking the user comes through the hook, as a `Question`."""
     reads_natively: ClassVar[bool] = True

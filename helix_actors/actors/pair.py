@@ -76,7 +76,7 @@ class Pair(Engine):
     async def open(self, stack: AsyncExitStack) -> None:
         start, slots = self.start, self._services.slots
         watcher = partial(Watcher, start.vendor, start.profile, start.provider_id)
-        pty = partial(Pty, start, slots)
+        pty = partial(Pty, start, slots, self.bench.listed)
         self._owner.start_child(Child("watcher", watcher))
         self._owner.start_child(Child("pty", pty))
         while self.pid is None:

@@ -44,9 +44,10 @@ class Borrow(Request[Terminal]):
 class Pty(Actor):
     """Ready once the program runs, which may have to wait for a free slot."""
 
-    def __init__(self, start: Start, slots: Slots) -> None:
+    def __init__(self, start: Start, slots: Slots, listed: trio.Event) -> None:
         self._start = start
         self._slots = slots
+        self._listed = listed
         self._terminal: Terminal | None = None
 
     def start(self) -> None:
@@ -75,7 +76,12 @@ class Pty(Actor):
         async with (
             self._slots.taking(self.parent.path),
             open_terminal(
-                start.vendor, start.command, start.profile, report, tools=start.tools
+                start.vendor,
+                start.command,
+                start.profile,
+                report,
+                tools=start.tools,
+                listed=self._listed,
             ) as terminal,
         ):
             self._terminal = terminal

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from helix_actors.terminal.terminal import Terminal
 
 _PROBE_INTERVAL = 0.1
+_LISTING_SECONDS = 10
+_TAKING_IN_SECONDS = 0.02
 
 
 async def probe(terminal: "Terminal", keys: Handshake) -> None:
@@ -26,6 +28,22 @@ async def probe(terminal: "Terminal", keys: Handshake) -> None:
         else:
             await terminal.press(keys.erase)
             return
+
+
+async def take_in_tools(terminal: "Terminal", keys: Handshake, listed: trio.Event) -> None:
+    """Wait until a program has the tools that it was sent, which it takes in on a short timer.
+
+    A key's echo shows that it has read all that came before, however starved of time it is. A hook
+    could make a prompt wait instead, but would slow every prompt by 10 ms.
+    """
+    with trio.move_on_after(_LISTING_SECONDS):
+        await listed.wait()
+    if listed.is_set() and await next_sight(terminal) is InputBox.EMPTY:
+        await terminal.press(keys.probe)
+        if await next_sight(terminal, other_than=InputBox.EMPTY) is InputBox.HOLDS_TEXT:
+            await trio.sleep(_TAKING_IN_SECONDS)
+            await terminal.press(keys.erase)
+            await next_sight(terminal, other_than=InputBox.HOLDS_TEXT)
 
 
 async def enter_until_taken(terminal: "Terminal", keys: Handshake) -> None:

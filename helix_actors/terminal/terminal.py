@@ -42,7 +42,11 @@ class NotAtInputBox(HelixError):
 
 class Terminal:
     def __init__(
-        self, vendor: Vendor, process: Process, on_activity: Callable[[Activity], None]
+        self,
+        vendor: Vendor,
+        process: Process,
+        on_activity: Callable[[Activity], None],
+        listed: trio.Event | None,
     ) -> None:
         self.activity = Activity.STARTING
         self.pid = process.pid
@@ -50,6 +54,7 @@ class Terminal:
         self.vendor = vendor
         self._process = process
         self._on_activity = on_activity
+        self._listed = listed
         self._screen = Screen()
         self._status: bytes | None = None
         self._started = False
@@ -73,6 +78,8 @@ class Terminal:
         """Wait until keys would go to an empty input box, or the screen shows that none will."""
         if (keys := self.vendor.handshake) and not self._started:
             await handshake.probe(self, keys)
+        if (keys := self.vendor.tool_handshake) and self._listed is not None and not self._started:
+            await handshake.take_in_tools(self, keys, self._listed)
         while True:
             changed = self._changed
             if self.activity is not Activity.BUSY:
@@ -167,6 +174,7 @@ async def open_terminal(
     on_activity: Callable[[Activity], None] = lambda _: None,
     *,
     tools: Tools = Tools.NONE,
+    listed: trio.Event | None = None,
 ) -> AsyncIterator[Terminal]:
     """Run the program until the block ends. If it exits first, raise `ProgramExited`."""
     if vendor.status_files:
@@ -174,7 +182,7 @@ async def open_terminal(
             for stale in changes.matches():  # a killed program leaves its last status behind
                 remove(profile / stale)
     async with open_process(command) as process, trio.open_nursery() as nursery:
-        terminal = Terminal(vendor, process, on_activity)
+        terminal = Terminal(vendor, process, on_activity, listed)
         nursery.start_soon(terminal._read_output)
         nursery.start_soon(terminal._draw_in_pauses)
         if tools is not Tools.NONE:  # under `ask`, the hook has had its answer before any dialog

@@ -37,6 +37,7 @@ class Bench:
         self, services: Services, root: Ref, folder: Folder, vendor: Vendor | None, policy: Tools
     ) -> None:
         self.token = secrets.token_urlsafe(24)
+        self.listed = trio.Event()
         self.turn: Turn | None = None
         self.progress: Callable[[], Progress] = lambda: Progress("")
         self.askings: list[Asking] = []

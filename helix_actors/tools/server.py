@@ -4,6 +4,7 @@ import importlib
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from http import HTTPStatus
+from types import ModuleType
 from typing import Any, Protocol
 
 import trio
@@ -21,9 +22,14 @@ BODY_LIMIT = 4 * 1024 * 1024
 KEEP_ALIVE_SECONDS = 20.0
 _START = "http.response.start"
 
+_sdk: list[ModuleType] = []
+
 
 class Holder(Protocol):
     """The conversation that holds a token."""
+
+    listed: trio.Event
+    """Set once its program has been sent the tools."""
 
     @property
     def tools(self) -> Sequence[ToolSpec]: ...
@@ -97,10 +103,17 @@ async def _hook(holder: Holder, body: bytes, scope: Scope, send: Send) -> None:
     await response(scope, _replay(body), send)
 
 
+async def load_sdk() -> ModuleType:
+    """It is slow to load and large, and a daemon with no vendor's seat never needs it."""
+    if not _sdk:
+        _sdk.append(
+            await trio.to_thread.run_sync(importlib.import_module, "helix_actors.tools.mcp")
+        )
+    return _sdk[0]
+
+
 async def _mcp(holder: Holder, body: bytes, scope: Scope, send: Send) -> None:
-    # The SDK is slow to load and large, and a daemon with no vendor's seat never needs it.
-    load = partial(importlib.import_module, "helix_actors.tools.mcp")
-    sdk = await trio.to_thread.run_sync(load)
+    sdk = await load_sdk()
     response = _SlowResponse(send)
     async with trio.open_nursery() as nursery:
         nursery.start_soon(response.keep_alive)

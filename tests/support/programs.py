@@ -57,6 +57,7 @@ class Desk:
 
     def __init__(self, vendor):
         self.vendor = vendor
+        self.listed = trio.Event()
         self.decision = Decision(True)
         self.requests = []
         self.meanwhile = trio.lowlevel.checkpoint
@@ -83,6 +84,7 @@ class Rig:
     def __init__(self, vendor, directory, model, **settings):
         self.vendor = vendor
         self.jail = Jail.probe()
+        self._desk = None
         self.profile = directory / "profile"
         self.session = Session(
             **{
@@ -109,7 +111,7 @@ class Rig:
     @asynccontextmanager
     async def linked(self, patience=3600):
         """Serve the real tool server, for programs started within the block."""
-        desk = Desk(self.vendor)
+        self._desk = desk = Desk(self.vendor)
 
         async def app(*call):  # a test may swap it
             await desk.app(*call)
@@ -132,10 +134,17 @@ class Rig:
         command = command or self.command()
         self.progress = Progress("\0 no prompt yet")
         self._changed = trio.Event()
+        if self._desk:
+            self._desk.listed = trio.Event()
         with self.open_transcript() as self.transcript:
             self.transcript.seek(None)
             opening = open_terminal(
-                self.vendor, command, self.profile, self._wake, tools=self.session.tools
+                self.vendor,
+                command,
+                self.profile,
+                self._wake,
+                tools=self.session.tools,
+                listed=self._desk and self._desk.listed,
             )
             async with opening as self.terminal, trio.open_nursery() as nursery:
                 nursery.start_soon(self.transcript.follow, self._take)

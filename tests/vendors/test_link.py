@@ -49,7 +49,6 @@ async def result_of(rig, model, action):
 def assert_offered_echo(rig, request):
     if rig.vendor.name != "codex":  # whose model finds its tools from a script
         assert "echo" in str(request.tools)
-    assert "roll_call" not in json.dumps(request.body)
 
 
 def edit(rig, path, old, new):
@@ -321,3 +320,17 @@ async def test_codex_hides_nothing_from_the_hook(rig, model):
         )
         assert "teal" in await result_of(rig, model, later)
         assert desk.requests[-1] == Question("Which?\n- A")
+
+
+async def test_a_first_prompt_waits_for_tools_that_are_slow_to_come(rig, model):
+    async with rig.linked() as desk:
+
+        async def slow(*call, app=desk.app):
+            await trio.sleep(0.3)
+            await app(*call)
+
+        desk.app = slow
+        async with rig.running():
+            assert "echo: héllo" in await result_of(rig, model, ECHO)
+    assert_offered_echo(rig, model.requests[0])
+    assert not model.requests[0].prompt.startswith(".")

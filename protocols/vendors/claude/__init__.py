@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from protocols.requests import Decision, Permission, Question
 from protocols.screen import Picture
 from protocols.transcript import Cause, Entry, Record, Trouble
-from protocols.vendor import Account, Activity, InputBox, Launch, Session, Vendor
+from protocols.vendor import Account, Activity, Handshake, InputBox, Launch, Session, Vendor
 from protocols.vendors.claude import records, requests, settings
 
 _STATUS = re.compile(rb'"status":\s*"(\w+)"')
@@ -31,6 +31,7 @@ class Claude(Vendor):
     package = "@anthropic-ai/claude-code"
     tested_version = "2.1.358"
     status_files = ".claude/sessions/*.json"
+    tool_handshake = Handshake(probe=b".", erase=b"\x7f", enter=b"\r")
 
     def launch(self, session: Session) -> Launch:
         return settings.launch(session)

@@ -2,7 +2,7 @@
 
 import json
 
-from protocols.tools import ROLL_CALL, SERVER
+from protocols.tools import SERVER
 from protocols.transcript import Record
 from protocols.vendor import Launch, Link, Session, Tools
 from protocols.vendors import hook
@@ -99,12 +99,7 @@ def _policy(session: Session) -> list[str]:
 def _linked(session: Session, link: Link) -> list[str]:
     """`--safe-mode` would turn off Helix's own hook and tools with all the rest."""
     asking = hook.tools_behind(session, requests.QUESTION_TOOLS, requests.GUARDED_TOOLS)
-    roll_call = {"type": "mcp_tool", "server": SERVER, "tool": ROLL_CALL, "timeout": 10}
-    hooks = {
-        "PreToolUse": hook.before(asking, timeout=hook.seconds(link), onFailure="block"),
-        # Nothing else makes a first prompt wait until the program has Helix's tools.
-        "UserPromptSubmit": [{"hooks": [roll_call]}],
-    }
+    hooks = {"PreToolUse": hook.before(asking, timeout=hook.seconds(link), onFailure="block")}
     server = {**hook.mcp_server(link), "alwaysLoad": True}  # and not behind a search for tools
     return [
         *("--settings", json.dumps({**_SETTINGS, "hooks": hooks})),
