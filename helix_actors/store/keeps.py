@@ -54,6 +54,7 @@ async def finish(db: Connection, keep: Keep, results: Sequence[Entry | str]) -> 
             return
         lines = [each if isinstance(each, str) else await _keep(db, keep, each) for each in results]
         await outbox.add_notice(db, keep.post_id, keep.seat, library.keep_report(lines))
+        await outbox.look_first(db, keep.post_id)
 
 
 async def _keep(db: Connection, keep: Keep, entry: Entry) -> str:

@@ -91,6 +91,15 @@ async def announce(db: Connection, post_id: int, seat: str, channel: str, notice
     )
 
 
+async def look_first(db: Connection, post_id: int) -> None:
+    """What is owed for this post may be in the chat already, if the database is the older."""
+    await db.execute(
+        """update outbox set sends = greatest(sends, 1), after_ms = least(after_ms, created_ms)
+           from posts where posts.id = post_id and post_id = $1 and settled_at is null""",
+        post_id,
+    )
+
+
 async def file_of(db: Connection, key: str) -> bytes | int:
     """Its bytes, or the id of its version."""
     row = await db.fetchrow("select file_data, version_id from outbox where key = $1", key)

@@ -126,7 +126,9 @@ def test_versions_are_numbered_compared_and_immutable(team):
     assert len(helix.cli("document", "versions", "plan.md", *where, "--json")) == 2
     assert "-b\n+c\n\\ No newline" in helix.cli("document", "diff", "plan.md", *where)
     assert helix.cli("document", "get", "plan.md", 1, "-o", "-", *where) == "a\nb\n"
-    assert "File exists" in helix.refusal("document", "get", "plan.md", "-o", helix.log_file)
+    assert "File exists" in helix.refusal(
+        "document", "get", "plan.md", "-o", helix.log_file, *where
+    )
     assert "not found" in helix.refusal("document", "get", "plan.txt")
     for change in ("update versions set author = 'eve'", "delete from versions"):
         with pytest.raises(asyncpg.IntegrityConstraintViolationError, match="immutable"):
@@ -246,6 +248,22 @@ def test_a_slow_keep_holds_up_nothing(fragile):
     assert "Kept" in keep(team, private_room(team), ("quick.txt", b"quick"))
     hold.release()
     assert "Kept `slow.txt`" in team.notice(order, "kept")
+
+
+def test_a_keep_that_the_database_has_forgotten_is_not_announced_again(fragile):
+    team, helix = fragile, fragile.helix
+    order = share(team, team.channel, "@ada keep", ("again.txt", b"again"))
+    team.notice(order, "kept")
+    helix.settled()
+    helix.sql(
+        """with said as (delete from outbox where key like $1 || ':%' returning post_id)
+           insert into keeps select post_id, 'ada' from said""",
+        order["id"],
+    )
+    helix.crash("library/keeper")
+    eventually(lambda: not helix.sql("select 1 from keeps"))
+    helix.settled()
+    assert len(team.responses(order)) == 1
 
 
 def test_an_uncertain_send_attaches_once(fragile):
