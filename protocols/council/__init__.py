@@ -1,0 +1,1 @@
+"""A council: what can happen (`events`), what follows (`state`), and what may (`rules`)."""

@@ -1,0 +1,97 @@
+"""What a seat is told of its council. All that others wrote is quoted, so it can forge nothing."""
+
+from collections.abc import Sequence
+
+from protocols.council import events as e
+from protocols.council import plan, rules, views
+from protocols.council.events import Event, Goal
+from protocols.council.state import DIGEST_LENGTH, Council
+from protocols.prompt import quoted
+from protocols.text import as_quotation
+
+_NEWS_LENGTH = 40_000
+
+_HOW = """\
+You sit on a council with {others}, who are at work on this at the same time. It ends only when every \
+seat agrees with the same exact version of one {goal}. Work through the council's tools, as you go: \
+council_finding shares what you learn, council_propose writes or revises the {goal}, \
+council_challenge objects, and council_agree agrees, also with a version of your own. Agree only if you \
+do. Each result brings what the others have said meanwhile. Take a stance before you end your turn, \
+and do not wait for the others: you will be woken by news. Your final message goes to the people in \
+the thread, and counts for nothing here; keep it to a line or two."""
+
+
+def opening(council: Council, record: Sequence[Event], seat: str, after: int) -> tuple[str, int]:
+    """The message of a seat's turn, and the last event that it brings."""
+    assert council.opened
+    member, others = council.members[seat], [name for name in council.members if name != seat]
+    parts = [_HOW.format(others=", ".join(others) or "nobody else", goal=council.goal)]
+    if member.role:
+        parts.append(f"Your role:\n{as_quotation(member.role)}")
+    parts.append(f"The question, from {council.opened.by}:\n{as_quotation(council.opened.question)}")
+    if council.began_after:
+        parts.append(f"It has been reopened, with:\n{as_quotation(council.question)}")
+    if council.goal is Goal.PLAN:
+        parts.append(f"The text of a plan is JSON, like {plan.SHAPE}")
+    if council.opened.documents:
+        names = ", ".join(map(quoted, council.opened.documents))
+        parts.append(f"Read these with read_library: {names}")
+    if member.asked_again and member.news_at <= member.through:
+        parts.append("The council is waiting for you: propose, agree, or say why you cannot.")
+    text, through = news(council, record, seat, after, with_text=True)
+    return "\n\n".join([*parts, text]), through
+
+
+def news(
+    council: Council, record: Sequence[Event], seat: str, after: int, *, with_text: bool = False
+) -> tuple[str, int]:
+    """What has happened since an event, how things stand, and the last event that this brings."""
+    parts: list[str] = []
+    through, length = min(after, council.last), 0
+    while through < council.last and length < _NEWS_LENGTH:
+        event = record[through]
+        through += 1
+        with_text |= isinstance(event, e.Proposed) and event.seat != seat
+        if line := _line(event, seat):
+            parts.append(f"Event {through}: {line}")
+            length += len(line)
+    parts.append(_standing(council, with_text))
+    more = " There is more news: call council_read." * (through < council.last)
+    return "\n\n".join([*parts, f"You have now seen event {through}: pass seen={through}.{more}"]), through
+
+
+def refusal(council: Council, why: rules.Refused) -> str:
+    text = f"Refused: {why}."
+    if isinstance(why, rules.Stale) and council.current and 0 <= why.version < council.version:
+        difference = views.difference(council, why.version)
+        text += f" The difference:\n{as_quotation(difference)}"
+    return text
+
+
+def _standing(council: Council, with_text: bool) -> str:
+    if not (current := council.current):
+        lines = [f"There is no {council.goal} yet. A first one builds on version 0."]
+    else:
+        lines = [f"The current version is {current.number}, hash {current.digest[:DIGEST_LENGTH]}."]
+        lines += [as_quotation(current.text)] * with_text
+        if council.version < council.first_eligible:
+            lines.append(f"There is no {council.goal} yet. A first one builds on that version.")
+    lines += (f"{seat}: {views.stance(council, seat)}" for seat in council.members)
+    return "\n".join(lines)
+
+
+def _line(event: Event, seat: str) -> str | None:
+    match event:
+        case e.Commented(by, text):
+            return f"{by}, a person, wrote:\n{as_quotation(text)}"
+        case e.Found(author, text) if author != seat:
+            return f"{author} found:\n{as_quotation(text)}"
+        case e.Challenged(author, text):
+            return f"{author} raised this challenge:\n{as_quotation(text)}"
+        case e.Withdrew(author, number) if author != seat:
+            return f"{author} withdrew challenge {number}."
+        case e.Proposed(author, _, base) if author != seat:
+            return f"{author} proposed version {base + 1}."
+        case e.Added() | e.Removed() | e.CommentsClosed():
+            return views.announcement(event)
+    return None
