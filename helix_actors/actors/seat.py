@@ -14,6 +14,7 @@ from attrs import frozen
 from helix_actors.actors import models
 from helix_actors.actors.conversation import CannotStart, Conversation, Retire
 from helix_actors.actors.courier import AccountReport
+from helix_actors.actors.hindsight import count_leftovers
 from helix_actors.actors.legacy import Legacy
 from helix_actors.actors.messages import (
     OUTBOX,
@@ -120,6 +121,8 @@ class Seat(Supervisor):
                 legacy = self._legacies.get(conversation_id)
                 if legacy and turn_id in (None, legacy.turn_id):
                     self.restart_child(str(conversation_id))
+                else:
+                    self.spawn(count_leftovers, self._services)
             case RoomMoved(conversation_ids):
                 for conversation_id in conversation_ids:
                     (self.ref / str(conversation_id)).tell(Retire())
@@ -251,6 +254,7 @@ class Seat(Supervisor):
         return _Ordered(await self._services.db.run(seats.orders, self._name), request)
 
     async def _replay(self) -> _Waiting:
+        await count_leftovers(self._services)
         return _Waiting(await self._services.db.run(turns.with_mail, self._name))
 
     async def _tell(self, conversation_ids: Sequence[int], notice: Notice) -> None:
