@@ -217,6 +217,9 @@ class Limits(_Table):
     silence_seconds: PositiveFloat = 120
     progress_seconds: PositiveFloat = 10
     answer_minutes: float = Field(default=15, gt=0, le=LONGEST_WAIT_MINUTES)
+    council_turns: PositiveInt = 12
+    council_minutes: PositiveFloat = 60
+    council_tokens: PositiveInt = 5_000_000
     overdue_hours: PositiveFloat = 24
     drain_seconds: float = Field(default=30, ge=0)
 
@@ -251,6 +254,10 @@ class Config(_Table):
     budgets: dict[_BudgetName, BudgetConfig] = {}
     limits: Limits = Limits()
     http: HttpConfig = HttpConfig()
+
+    @property
+    def council_limits(self) -> dict[str, Any]:
+        return {n: getattr(self.limits, f"council_{n}") for n in ("turns", "minutes", "tokens")}
 
     def unaddressed(self, room: str, *, mapped: bool) -> Unaddressed:
         if chosen := self.rooms.get(room):

@@ -5,15 +5,17 @@ from contextlib import suppress
 from attrs import define
 
 from helix_actors.chat.chats import Chats
-from helix_actors.config import Config
+from helix_actors.config import AccountConfig, Config
 from helix_actors.credentials import Credentials
 from helix_actors.errors import HelixError
 from helix_actors.home import Home
 from helix_actors.journal import Journal
+from helix_actors.store import seats
 from helix_actors.store.database import Database
 from helix_actors.terminal.jail import Jail
 from helix_actors.terminal.slots import Slots
 from helix_actors.tools.benches import Benches
+from protocols import accounts
 from protocols.chat import Post
 from protocols.vendor import Tools
 
@@ -46,6 +48,24 @@ class Services:
 
     def tools_of(self, seat: str) -> Tools:
         return self.config.seats[seat].tools if self.jail.bubblewrap else Tools.NONE
+
+    async def accounts_in_use(self) -> dict[str, AccountConfig]:
+        """By seat, the account that it would start on."""
+        found = {}
+        for name in list(self.config.seats):
+            orders = await self.db.run(seats.orders, name)
+            if name in self.config.seats:
+                found[name] = self.config.accounts[self.accounts_of(name, orders)[0]]
+        return found
+
+    def accounts_of(self, seat: str, orders: seats.Orders) -> list[str]:
+        # Two local servers have no more in common than two vendors have.
+        known = self.config.accounts.items()
+        providers = {
+            name: each.provider if each.vendor else f"local/{name}" for name, each in known
+        }
+        configured = self.config.seats[seat].account
+        return accounts.usable(configured, providers, orders.account, orders.instead_of)
 
     def credentials_now(self, account: str) -> frozenset[str]:
         """An account's secrets. A key file that has gone is for the next start to report."""

@@ -11,12 +11,18 @@ from attrs import frozen
 
 from protocols.chat import Post
 from protocols.commands import MEANINGS
+from protocols.signs import COUNCIL
 from protocols.transcript import Cause, Trouble
 
 REPLY = "reply"
 UNDELIVERABLE = (
     "The chat server keeps rejecting my answer, though it takes this. "
     "I will try again now and then, and an operator can read it with `helix trace`."
+)
+_COUNCIL_USAGE = (
+    "Write `council @seat @seat QUESTION` after my name. In its thread, write `council` and then "
+    "`pause`, `resume`, `cancel`, `close comments`, `add @seat`, `remove @seat`, "
+    "`reopen FOLLOW-UP` or `plan`."
 )
 _KEPT = "Your message is kept, and I will answer it"
 
@@ -36,16 +42,15 @@ def endings_in(posts: Iterable[Post]) -> dict[tuple[str, str], set[str]]:
     """
     endings = defaultdict(set)
     for key in (post.key.split(":") for post in posts if post.key):
-        if len(key) == 4 and key[2].startswith((REPLY, "failed-", "stopped-")):
+        if len(key) == 4 and key[2].startswith((REPLY, "failed-", "stopped-", f"{COUNCIL}-")):
             endings[key[0], key[1]].add(key[2])
     return dict(endings)
 
 
-def failed(seat: str, reason: str, retries: int) -> Notice:
-    return Notice(
-        f"failed-{retries}",
-        f"I could not answer this: {reason}. Write `@{seat} retry` to have me try again.",
-    )
+def failed(seat: str | None, reason: str, retries: int) -> Notice:
+    """With no seat named, it is a council's turn, which the council itself may repeat."""
+    cure = f" Write `@{seat} retry` to have me try again." if seat else ""
+    return Notice(f"failed-{retries}", f"I could not answer this: {reason}.{cure}")
 
 
 def stopped(reason: str, retries: int) -> Notice:
@@ -98,8 +103,27 @@ def status(states: Mapping[str, str], mailboxes: Mapping[str, tuple[str | None, 
 def manual(seat: str, seats: Sequence[str]) -> Notice:
     names = ", ".join(f"`@{name}`" for name in seats)
     rows = (f"| `@{seat} {word}` | {meaning} |" for word, meaning in MEANINGS.items())
+    council = f"An operator can open a council. {_COUNCIL_USAGE}"
     opening = f"Mention a seat to ask it: {names}. Each also takes these words, on their own:\n"
-    return Notice("help", "\n".join([opening, "| Write | Effect |", "|---|---|", *rows]))
+    return Notice(
+        "help", "\n".join([opening, "| Write | Effect |", "|---|---|", *rows, "", council])
+    )
+
+
+def council_refused(why: str) -> Notice:
+    return Notice("refused", f"That cannot be done: {why}.")
+
+
+def council_usage() -> Notice:
+    return Notice("refused", _COUNCIL_USAGE)
+
+
+def edited_order() -> Notice:
+    return Notice("edited", "An edit gives a council no order. Write a new message.")
+
+
+def comments_closed() -> Notice:
+    return Notice("refused", "The council is closed to comments, so it will not see this.")
 
 
 def no_approver() -> Notice:

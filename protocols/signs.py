@@ -5,6 +5,8 @@ from protocols.turn import State
 
 PROGRESS = "progress"
 """The topic of that post. It is no part of the room's history."""
+COUNCIL = "council"
+"""How the topics of a council's own posts begin."""
 
 REACTIONS = {
     State.QUEUED: "hourglass_flowing_sand",
@@ -21,7 +23,8 @@ _THINKING_PATIENCE = 3
 
 
 def is_progress(key: str | None) -> bool:
-    return key is not None and f":{PROGRESS}-" in key
+    """Whether it is a post that is edited in place, a council's status among them."""
+    return key is not None and (f":{PROGRESS}-" in key or f":{COUNCIL}-status:" in key)
 
 
 def queued(ahead: int, working_for: str) -> str:

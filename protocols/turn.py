@@ -35,7 +35,7 @@ ENTERED_FROM: Mapping[State, frozenset[State]] = {
     State.DELIVERING: MAILBOX,
     State.DELIVERED: frozenset({State.DELIVERING}),
     State.ANSWERED: ACTIVE,
-    State.POSTED: frozenset({State.ANSWERED}),
+    State.POSTED: ACTIVE | {State.ANSWERED},  # a council's turn may have nothing to post
     State.STOPPED: MAILBOX,
     State.FAILED: MAILBOX,
 }
@@ -84,14 +84,16 @@ class TryAgain:
 Verdict = Reply | GiveUp | TryAgain
 
 
-def judge(progress: Progress, approach: Approach, post_length: int) -> Verdict:
+def judge(
+    progress: Progress, approach: Approach, post_length: int, *, may_be_silent: bool = False
+) -> Verdict:
     """Decide on an attempt that is over: its turn has ended, or its program has."""
     if progress.delivered:
         approach = Approach.CONTINUE
     elif approach is Approach.FRESH:
         approach = Approach.POSSIBLY_BEGUN
     match progress.outcome:
-        case Answer(text) if text.strip():
+        case Answer(text) if text.strip() or may_be_silent:
             return Reply(into_posts(text, post_length))
         case Answer():
             return GiveUp("the model finished without saying anything")

@@ -86,6 +86,9 @@ class Caller(Engine):
         self._files = brief.files
         return layout.compose(brief, self._window)
 
+    def remembers(self, turn: Turn) -> bool:
+        return False
+
     def has_room_for(self, prompt: str) -> bool:
         assert self._window
         return self._window.has_room_for(prompt)

@@ -6,7 +6,7 @@ and the seat starts all three again.
 
 import logging
 from collections.abc import Mapping
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack, nullcontext, suppress
 
 import trio
 from attrs import frozen
@@ -64,6 +64,7 @@ class Conversation(Supervisor):
         self._id, self._account, self._legacy = conversation_id, account, legacy
         self._retiring = retiring
         self._room: str | None = None
+        self._in_council = False
         self._generation = 0
         """The one that the engine was opened for."""
         self._engine: Engine | None = None
@@ -197,6 +198,8 @@ class Conversation(Supervisor):
     async def _open(self, turn: Turn) -> bool:
         conversation, legacy = turn.conversation, self._legacy
         self._room, self._generation = conversation.channel.name, conversation.generation
+        if conversation.council_id:
+            self._room, self._in_council = f"council-{conversation.council_id}", True
         legacy.credentials = self._services.credentials_now(self._account)
         try:
             self._engine = engine = self._make_engine(conversation)
@@ -220,7 +223,9 @@ class Conversation(Supervisor):
         services, account, resume = self._services, self._account, self._legacy.may_resume
         seat, vendor = conversation.seat, services.config.accounts[account].vendor
         folder = launcher.folder_of(services, conversation)
-        bench = Bench(services, self.root, folder, vendor, services.tools_of(seat))
+        bench = Bench(
+            services, self.root, folder, vendor, services.tools_of(seat), self._in_council
+        )
         link = self._opened.enter_context(services.benches.holding(bench))
         if vendor is None:
             return Caller(
@@ -241,7 +246,9 @@ class Conversation(Supervisor):
         close_at = trio.current_time() + self._services.config.limits.idle_minutes * 60
         while trio.current_time() < close_at or not self._close_if_free():
             with (
-                self._services.slots.offering(self.ref.path, self._close_if_free),
+                nullcontext()  # a council keeps its terminals
+                if self._in_council
+                else self._services.slots.offering(self.ref.path, self._close_if_free),
                 trio.move_on_after(_REOFFER_SECONDS),
             ):
                 await self._mail.wait()

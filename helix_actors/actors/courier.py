@@ -16,7 +16,8 @@ from helix_actors.actors.engine import Engine
 from helix_actors.actors.hindsight import read_back
 from helix_actors.actors.launcher import folder_of
 from helix_actors.actors.legacy import Legacy
-from helix_actors.actors.messages import HERALD, OUTBOX, Flush, Stir
+from helix_actors.actors.messages import COUNCILS, HERALD, OUTBOX, Flush, Review, Stir
+from helix_actors.council import calls
 from helix_actors.services import Services
 from helix_actors.store import attempts, memory
 from helix_actors.store.attempts import Attempt
@@ -65,6 +66,11 @@ class Courier:
     async def carry(self, engine: Engine, turn: Turn, unseen: Unseen) -> Answer | Trouble | None:
         """Make one attempt, on an engine that is ready, unless the turn has changed meanwhile."""
         services, provider = self._services, engine.provider
+        if council_id := turn.conversation.council_id:
+            brief = partial(calls.Brief, turn.conversation.seat, engine.remembers(turn))
+            if (text := await calls.ask(self._root, council_id, brief)) is None:
+                return None
+            turn = evolve(turn, message=evolve(turn.message, text=text), last_was_dropped=False)
         written = await engine.write_prompt(turn, unseen)
         prompt = provider.spell(services.credentials.redact(written.text))
         if not engine.has_room_for(prompt):
@@ -112,7 +118,8 @@ class Courier:
     ) -> None:
         progress = self._without_secrets(progress)
         post_length = self._services.chats.of(turn.message.channel_id).post_length
-        verdict = judge(progress, turn.approach, post_length)
+        in_council = turn.conversation.council_id is not None
+        verdict = judge(progress, turn.approach, post_length, may_be_silent=in_council)
         if isinstance(verdict, TryAgain):
             verdict = set_aside(turn.failures, turn.last_failure) or verdict
         await self._commit(turn, progress, verdict, proven_at)
@@ -128,6 +135,8 @@ class Courier:
         seat = turn.conversation.seat
         claimed = await self._services.db.run(attempts.settle, turn, progress, verdict, proven_at)
         (self._root / OUTBOX).tell(Flush(Lane(turn.message.channel_id, seat), claimed))
+        if council_id := turn.conversation.council_id:
+            (self._root / COUNCILS / str(council_id)).tell(Review())
         folder_of(self._services, turn.conversation).empty_inbox()
         record = self._services.journal.record
         match verdict:

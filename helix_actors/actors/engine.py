@@ -33,6 +33,10 @@ class Engine(ABC):
         """Whether closing it between turns would cut something short."""
         return False
 
+    def remembers(self, turn: Turn) -> bool:
+        """Whether the model still has what its tools told it in earlier turns."""
+        return turn.conversation.provider_id is not None and not turn.last_was_dropped
+
     def has_room_for(self, prompt: str) -> bool:
         """A vendor's program makes room by itself."""
         return True

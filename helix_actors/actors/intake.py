@@ -8,14 +8,15 @@ from attrs import evolve
 from helix_actors.actors.answers import Answers
 from helix_actors.actors.orders import Orders
 from helix_actors.services import Services
-from helix_actors.store import outbox, posts, turns
+from helix_actors.store import councils, outbox, posts, turns
 from helix_actors.store.posts import Arrival, Stored
 from helix_actors.store.rooms import Room
 from protocols import notices
 from protocols.chat import AuthorKind, Post
 from protocols.commands import command_in
+from protocols.council import words
 from protocols.mentions import EVERYONE, Mentions
-from protocols.routing import Audience, Route, Unaddressed, added_by_edit, route
+from protocols.routing import HELIX, Audience, Route, Unaddressed, added_by_edit, route
 from protocols.signs import is_progress
 from protocols.text import storable
 from supervisors import Ref
@@ -36,7 +37,7 @@ class Intake:
     async def arrivals(self, batch: Sequence[Post], *, live: bool) -> AsyncIterator[list[Arrival]]:
         """Runs of arrivals. Each must be committed before the next is asked for."""
         # To capture a plain post twice does nothing, so a live one needs no look-up.
-        old = [post.id for post in batch if not live or post.edited_at or command_in(post.text)]
+        old = [post.id for post in batch if not live or post.edited_at or self._is_order(post)]
         stored = await self._services.db.run(posts.stored, self.room.id, old) if old else {}
         run: list[Arrival] = []
         for post in (post for post in batch if not is_progress(post.key)):
@@ -45,7 +46,7 @@ class Intake:
                 before.deleted or not (post.deleted or post.edited_at > before.edited_at)
             ):
                 continue
-            if run and (command_in(post.text) or command_in(run[-1].post.text)):
+            if run and (command_in(post.text) or not run[-1].is_plain):
                 # A control word acts on what came before it, and before what comes after it.
                 yield run
                 run = []
@@ -64,19 +65,50 @@ class Intake:
             self._answers.note_own(post)
         if post.author.kind is not AuthorKind.HUMAN:
             return Arrival(post=post, routing=f"nobody: only people ask, not {post.author.kind}")
-        if before and not command_in(before.text):  # which asked nobody
+        if before and not self._is_order(evolve(post, text=before.text)):  # which asked nobody
             return await self._edit(post, before, live)
         if post.created_at <= (self.room.history_ms or 0):
             return Arrival(post=post, routing="nobody: it was imported as history")
+        if order := self._council_order(post):
+            return self._for_council(post, order)
         mentioned, command = await self._mentioned(post), command_in(post.text)
         is_new = not (command or post.edited_at or post.deleted)
         if is_new and (answer := await self._answers.take(post, mentioned)):
             return answer
+        if post.thread and not (mentioned or command) and (comment := await self._comment(post)):
+            return comment
         where = await self._route(post, mentioned)
         if command and where.asks:
             orders = Orders(self._services, self._root, self.room, post, where.asks)
             return await orders.obey(command)
         return self._ask(post, where, live)
+
+    def _is_order(self, post: Post) -> bool:
+        return bool(command_in(post.text) or self._council_order(post))
+
+    def _council_order(self, post: Post) -> object:
+        return words.order_in(post.text, post.author.name, self.room.conversations)
+
+    def _for_council(self, post: Post, order: object) -> Arrival:
+        seats, arrival = self.room.conversations, Arrival(post=post, routing="the council")
+        speaker = HELIX if HELIX in seats else self._reader
+        if any((post.id, seat) in self.endings for seat in seats):  # it was carried out already
+            return arrival
+        if post.author.name not in self._services.operators(post.channel_id):
+            return evolve(arrival, notices=[(speaker, notices.operators_only())])
+        if post.edited_at:
+            return evolve(arrival, notices=[(speaker, notices.edited_order())])
+        if isinstance(order, words.Unclear):
+            return evolve(arrival, notices=[(speaker, notices.council_usage())])
+        return evolve(arrival, is_for_council=True)
+
+    async def _comment(self, post: Post) -> Arrival | None:
+        """An unaddressed post in an open council's thread goes only to the council."""
+        takes = await self._services.db.run(councils.takes_comments, self.room.id, post.root)
+        if takes is None:
+            return None
+        said = [] if takes else [(self._reader, notices.comments_closed())]
+        return Arrival(post=post, routing="the council", notices=said)
 
     async def _edit(self, post: Post, before: Stored, live: bool) -> Arrival:
         was, now = [

@@ -19,6 +19,7 @@ RECONCILER = "chat/reconciler"
 HERALD = "chat/herald"
 OUTBOX = "chat/outbox"
 ROOMS = "rooms"
+COUNCILS = "councils"
 MODELS = "models"
 SEATS = "seats"
 KEEPER = "library/keeper"
@@ -55,6 +56,7 @@ class Pause(Request[None]):
     """To a room: reply once all it has heard is committed, and capture nothing until `over`."""
 
     over: trio.Event
+    then_catch_up: bool = False
 
 
 @frozen
@@ -78,6 +80,25 @@ class Flush:
     lane: Lane | None = None
     claimed: Parcel | None = None
     """The lane's first post, already marked as possibly sent."""
+
+
+@frozen
+class Summon:
+    """To the councils: this one, or any, may need its actor."""
+
+    council_id: int | None = None
+
+
+@frozen
+class ThreadGrew:
+    """To the councils: a person has written in this thread."""
+
+    root: str
+
+
+@frozen
+class Review:
+    """To a council: its thread or one of its turns has moved on."""
 
 
 @frozen

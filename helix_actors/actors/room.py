@@ -11,6 +11,7 @@ from attrs import evolve
 
 from helix_actors.actors.intake import Intake
 from helix_actors.actors.messages import (
+    COUNCILS,
     HERALD,
     KEEPER,
     OUTBOX,
@@ -23,13 +24,15 @@ from helix_actors.actors.messages import (
     Pause,
     Sighted,
     Stir,
+    Summon,
+    ThreadGrew,
     TurnStopped,
 )
 from helix_actors.bell import Bell
 from helix_actors.chat.interface import ChatRefused, History, Presence
 from helix_actors.services import Services
 from helix_actors.store import posts, rooms, turns
-from protocols.chat import Post
+from protocols.chat import AuthorKind, Post
 from protocols.routing import end_of_history
 from supervisors import Actor
 
@@ -100,7 +103,7 @@ class Room(Actor):
             elif self._pauses:
                 (pause := self._pauses.pop()).reply(None)
                 await pause.over.wait()
-                self._behind = True
+                self._behind |= pause.then_catch_up
             else:
                 self.proven()
                 await self._bell.wait()
@@ -170,6 +173,10 @@ class Room(Actor):
             (self.root / HERALD).tell(Stir())
         if arrival.notices or arrival.stops:
             (self.root / OUTBOX).tell(Flush())
+        if arrival.is_for_council:
+            (self.root / COUNCILS).tell(Summon())
+        elif arrival.post.thread and arrival.post.author.kind is AuthorKind.HUMAN:
+            (self.root / COUNCILS).tell(ThreadGrew(arrival.post.thread))
         if arrival.keeper:
             (self.root / KEEPER).tell(Keeps(self._channel_id))
         if arrival.post.key and not arrival.post.deleted:

@@ -8,9 +8,10 @@ root                 rest-for-one: what loses the database loses all that stands
 ├─ library           indexer · keeper
 ├─ rooms             a room for each channel
 ├─ models            each model that runs on the CPU
-└─ seats             a seat for each model
-    └─ seat          a conversation for each room that it is at work in
-        └─ conversation    watcher · pty, for a vendor's program
+├─ seats             a seat for each model
+│   └─ seat          a conversation for each room or council that it is at work in
+│       └─ conversation    watcher · pty, for a vendor's program
+└─ councils          an actor for each council that sits
 """
 
 import socket
@@ -20,6 +21,7 @@ from attrs import evolve
 from starlette.types import ASGIApp
 
 from helix_actors.actors.connection import Connection
+from helix_actors.actors.councils import Councils
 from helix_actors.actors.database import Hold, JournalWriter, Postgres
 from helix_actors.actors.herald import Herald
 from helix_actors.actors.host import Host
@@ -90,6 +92,7 @@ def root(services: Services, control_socket: socket.socket) -> Child:
         Child("rooms", partial(Rooms, services)),
         Child("models", partial(Models, services)),
         Child("seats", partial(Roster, services, Seat)),
+        Child("councils", partial(Councils, services)),
     )
 
 

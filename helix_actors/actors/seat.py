@@ -181,13 +181,7 @@ class Seat(Supervisor):
         return None
 
     def _obey(self, orders: Orders) -> None:
-        config = self._services.config
-        # Two local servers have no more in common than two vendors have.
-        providers = {
-            n: a.provider if a.vendor else f"local/{n}" for n, a in config.accounts.items()
-        }
-        configured, self._orders = config.seats[self._name].account, orders
-        self._accounts = accounts.usable(configured, providers, orders.account, orders.instead_of)
+        self._orders, self._accounts = orders, self._services.accounts_of(self._name, orders)
         self._account = self._accounts[0]
         self._resting.clear()
         self._parked.clear()

@@ -2,33 +2,27 @@
 
 import json
 import time
-from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-from typer import Argument, Exit, Option, Typer
+from typer import Argument, Exit, Option
 
-from helix_actors.cli import render
+from helix_actors.cli import council, render
+from helix_actors.cli.common import Json, Limit, Seat, ask, group
 from helix_actors.control.client import call
 from helix_actors.home import Home
 
-
-def _group(purpose: str) -> Typer:
-    return Typer(
-        help=purpose, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
-    )
-
-
-app = _group("Seats AI models in a team's chat as named colleagues.")
-seat = _group("Operate a seat.")
-turn = _group("List, retry and stop turns.")
-account = _group("Look after a vendor account.")
-room = _group("List rooms, and move one between the built-in chat and Mattermost.")
-person = _group("Let people in to the web page, and out.")
-request = _group("Decide on what seats wait to have approved.")
+app = group("Seats AI models in a team's chat as named colleagues.")
+seat = group("Operate a seat.")
+turn = group("List, retry and stop turns.")
+account = group("Look after a vendor account.")
+room = group("List rooms, and move one between the built-in chat and Mattermost.")
+person = group("Let people in to the web page, and out.")
+request = group("Decide on what seats wait to have approved.")
 app.add_typer(request, name="request")
-document = _group("List, fetch, compare and remove the rooms' documents.")
+document = group("List, fetch, compare and remove the rooms' documents.")
 app.add_typer(document, name="document")
+app.add_typer(council.app, name="council")
 app.add_typer(room, name="room")
 app.add_typer(person, name="person")
 app.add_typer(seat, name="seat")
@@ -37,9 +31,6 @@ app.add_typer(account, name="account")
 
 _FOLLOW_SECONDS = 0.5
 
-Json = Annotated[bool, Option("--json", help="Print JSON.")]
-Limit = Annotated[int, Option("--limit", "-n", min=1, max=10_000, help="Show this many.")]
-Seat = Annotated[str, Argument(help="The seat.", callback=lambda name: name.lstrip("@").lower())]
 AdminTokenFile = Annotated[
     Path | None,
     Option(help="A file with a Mattermost system admin's token. It is used and not kept."),
@@ -49,11 +40,6 @@ InRoom = Annotated[str | None, Option(help="Only in this room, by its name or id
 Person = Annotated[str, Argument(help="The person's username.")]
 Code = Annotated[str, Argument(help="The request's code, from `helix request list`.")]
 Turn = Annotated[int, Argument(help="The turn's number, from `helix turn list`.")]
-
-
-def _ask(action: str, show: Callable[[Any], str], as_json: bool, **arguments: object) -> None:
-    result = call(Home.find(), action, **arguments)
-    print(json.dumps(result, indent=2) if as_json else render.safe(show(result)))
 
 
 def _show_version(asked: bool) -> None:
@@ -117,7 +103,7 @@ def up() -> None:
 @app.command("open")
 def open_page(as_json: Json = False) -> None:
     """Print a link that logs you in to the web page, once."""
-    _ask("person.invite", render.link, as_json)
+    ask("person.invite", render.link, as_json)
 
 
 @app.command()
@@ -138,13 +124,13 @@ def say(
 @app.command()
 def status(as_json: Json = False) -> None:
     """Show the connections, the seats and their mailboxes."""
-    _ask("status", render.status, as_json)
+    ask("status", render.status, as_json)
 
 
 @app.command()
 def tree(as_json: Json = False) -> None:
     """Show the live supervision tree."""
-    _ask("tree", render.tree, as_json)
+    ask("tree", render.tree, as_json)
 
 
 @app.command()
@@ -155,7 +141,7 @@ def events(
 ) -> None:
     """Show what has happened lately. With --follow, JSON is one event a line."""
     if not follow:
-        return _ask("events", render.events, as_json, limit=limit)
+        return ask("events", render.events, as_json, limit=limit)
     after = 0
     while True:
         for event in call(Home.find(), "events", limit=10_000 if after else limit, after=after):
@@ -170,7 +156,7 @@ def trace(
     as_json: Json = False,
 ) -> None:
     """Tell a message's whole story, with times."""
-    _ask("trace", render.trace, as_json, post=post)
+    ask("trace", render.trace, as_json, post=post)
 
 
 @app.command()
@@ -180,13 +166,13 @@ def usage(
     as_json: Json = False,
 ) -> None:
     """Total the turns and their tokens, and show how the budgets stand."""
-    _ask("usage", render.usage, as_json, by=by.lower(), days=days)
+    ask("usage", render.usage, as_json, by=by.lower(), days=days)
 
 
 @app.command()
 def reload(as_json: Json = False) -> None:
     """Apply changes to helix.toml. Seats that did not change are not touched."""
-    _ask("reload", render.reloaded, as_json)
+    ask("reload", render.reloaded, as_json)
 
 
 @app.command()
@@ -236,19 +222,19 @@ def seat_add(
 @seat.command("restart")
 def seat_restart(name: Seat, as_json: Json = False) -> None:
     """End the seat's programs and start it again. Its mailbox and conversations are kept."""
-    _ask("seat.restart", render.seat, as_json, seat=name)
+    ask("seat.restart", render.seat, as_json, seat=name)
 
 
 @seat.command("stop")
 def seat_stop(name: Seat, as_json: Json = False) -> None:
     """Stop the seat until it is started. Its messages wait, and their authors are told."""
-    _ask("seat.stop", render.seat, as_json, seat=name)
+    ask("seat.stop", render.seat, as_json, seat=name)
 
 
 @seat.command("start")
 def seat_start(name: Seat, as_json: Json = False) -> None:
     """Start a stopped or parked seat."""
-    _ask("seat.start", render.seat, as_json, seat=name)
+    ask("seat.start", render.seat, as_json, seat=name)
 
 
 @seat.command("switch")
@@ -256,7 +242,7 @@ def seat_switch(
     name: Seat, account: Annotated[str, Argument(help="The account.")], as_json: Json = False
 ) -> None:
     """Go on under another account. One of another provider picks up from the room."""
-    _ask("seat.switch", render.seat, as_json, seat=name, account=account)
+    ask("seat.switch", render.seat, as_json, seat=name, account=account)
 
 
 @seat.command("attach")
@@ -273,7 +259,7 @@ def seat_attach(
 @request.command("list")
 def request_list(as_json: Json = False) -> None:
     """Show each command or edit that waits."""
-    _ask("request.list", render.requests, as_json)
+    ask("request.list", render.requests, as_json)
 
 
 @request.command("allow")
@@ -283,9 +269,7 @@ def request_allow(
     as_json: Json = False,
 ) -> None:
     """Allow it once."""
-    _ask(
-        "request.answer", render.ruling, as_json, code=code, verdict="always" if always else "once"
-    )
+    ask("request.answer", render.ruling, as_json, code=code, verdict="always" if always else "once")
 
 
 @request.command("deny")
@@ -293,13 +277,13 @@ def request_deny(
     code: Code, reason: Annotated[str, Argument(help="For the seat.")] = "", as_json: Json = False
 ) -> None:
     """Deny it. The turn goes on."""
-    _ask("request.answer", render.ruling, as_json, code=code, verdict="deny", reason=reason)
+    ask("request.answer", render.ruling, as_json, code=code, verdict="deny", reason=reason)
 
 
 @room.command("list")
 def room_list(as_json: Json = False) -> None:
     """List the rooms that a seat is in."""
-    _ask("room.list", render.rooms, as_json)
+    ask("room.list", render.rooms, as_json)
 
 
 @room.command("move")
@@ -310,19 +294,19 @@ def room_move(
     as_json: Json = False,
 ) -> None:
     """Re-home a room, with its history and its seats' conversations."""
-    _ask("room.move", render.moved, as_json, room=name, target=target, to=to.lower())
+    ask("room.move", render.moved, as_json, room=name, target=target, to=to.lower())
 
 
 @document.command("list")
 def document_list(room: InRoom = None, as_json: Json = False) -> None:
     """List each document's newest version."""
-    _ask("document.list", render.documents, as_json, room=room)
+    ask("document.list", render.documents, as_json, room=room)
 
 
 @document.command("versions")
 def document_versions(name: Document, room: InRoom = None, as_json: Json = False) -> None:
     """List a document's versions."""
-    _ask("document.versions", render.documents, as_json, name=name, room=room)
+    ask("document.versions", render.documents, as_json, name=name, room=room)
 
 
 @document.command("get")
@@ -351,7 +335,7 @@ def document_diff(
     as_json: Json = False,
 ) -> None:
     """Show what changed between two versions of a text."""
-    _ask("document.diff", render.difference, as_json, name=name, old=old, new=new, room=room)
+    ask("document.diff", render.difference, as_json, name=name, old=old, new=new, room=room)
 
 
 @document.command("remove")
@@ -362,25 +346,25 @@ def document_remove(
     as_json: Json = False,
 ) -> None:
     """Erase a document from the library. The posts that carry it stay in the chat."""
-    _ask("document.remove", render.withdrawn, as_json, name=name, version=version, room=room)
+    ask("document.remove", render.withdrawn, as_json, name=name, version=version, room=room)
 
 
 @person.command("invite")
 def person_invite(name: Person, as_json: Json = False) -> None:
     """Print a link that logs this person in, once, within a week."""
-    _ask("person.invite", render.link, as_json, name=name)
+    ask("person.invite", render.link, as_json, name=name)
 
 
 @person.command("list")
 def person_list(as_json: Json = False) -> None:
     """List the people who have been invited."""
-    _ask("person.list", render.people, as_json)
+    ask("person.list", render.people, as_json)
 
 
 @person.command("remove")
 def person_remove(name: Person, as_json: Json = False) -> None:
     """End the person's logins and invitations. What they wrote stays."""
-    _ask("person.remove", render.removed, as_json, name=name)
+    ask("person.remove", render.removed, as_json, name=name)
 
 
 @turn.command("list")
@@ -391,19 +375,19 @@ def turn_list(
     as_json: Json = False,
 ) -> None:
     """List the turns that are not yet posted."""
-    _ask("turn.list", render.turns, as_json, seat=seat, finished=finished, limit=limit)
+    ask("turn.list", render.turns, as_json, seat=seat, finished=finished, limit=limit)
 
 
 @turn.command("retry")
 def turn_retry(number: Turn, as_json: Json = False) -> None:
     """Queue a failed or stopped turn again."""
-    _ask("turn.retry", render.turn, as_json, turn=number)
+    ask("turn.retry", render.turn, as_json, turn=number)
 
 
 @turn.command("stop")
 def turn_stop(number: Turn, as_json: Json = False) -> None:
     """Stop a waiting or running turn."""
-    _ask("turn.stop", render.turn, as_json, turn=number)
+    ask("turn.stop", render.turn, as_json, turn=number)
 
 
 @account.command("login")

@@ -50,7 +50,7 @@ def status(now: Report) -> str:
     ]
     heading = ("SEAT", "STATE", "CHAT", "ACCOUNT", "MODEL", "TOOLS", "MAILBOX")
     notes = "\n".join(note for name, seat in seats.items() for note in _notes(name, seat))
-    return "\n\n".join(filter(None, [_table(summary), _table([heading, *rows]), notes]))
+    return "\n\n".join(filter(None, [table(summary), table([heading, *rows]), notes]))
 
 
 def seat(now: Report) -> str:
@@ -69,7 +69,7 @@ def events(found: Sequence[Report]) -> str:
 def turns(found: Sequence[Report]) -> str:
     columns = ("id", "seat", "state", "room", "asker", "post", "reason")
     rows = [[turn[column] for column in columns] for turn in found]
-    return _table([["TURN", *map(str.upper, columns[1:])], *rows]) if rows else "No turns."
+    return table([["TURN", *map(str.upper, columns[1:])], *rows]) if rows else "No turns."
 
 
 def turn(now: Report) -> str:
@@ -78,7 +78,7 @@ def turn(now: Report) -> str:
 
 def requests(found: Sequence[Report]) -> str:
     shown = (
-        f"{r['code']}  {r['seat']}, for {r['asker']} in {r['room']}:{_block(r['detail'])}"
+        f"{r['code']}  {r['seat']}, for {r['asker']} in {r['room']}:{block(r['detail'])}"
         for r in found
     )
     return "\n".join(shown) or "Nothing waits."
@@ -90,7 +90,7 @@ def ruling(made: Report) -> str:
 
 def rooms(found: Sequence[Report]) -> str:
     rows = [(r["name"], r["chat"], ",".join(r["seats"]), r["posts"], r["id"]) for r in found]
-    return _table([("ROOM", "CHAT", "SEATS", "POSTS", "ID"), *rows]) if rows else "No rooms."
+    return table([("ROOM", "CHAT", "SEATS", "POSTS", "ID"), *rows]) if rows else "No rooms."
 
 
 def moved(move: Report) -> str:
@@ -111,7 +111,7 @@ def documents(found: Sequence[Report]) -> str:
         for v in found
     ]
     heading = ("NAME", "ROOM", "VERSION", "BYTES", "AUTHOR", "TURN", "MADE", "SHA-256")
-    return _table([heading, *rows]) if rows else "No documents."
+    return table([heading, *rows]) if rows else "No documents."
 
 
 def fetched(saved: Report) -> str:
@@ -132,7 +132,7 @@ def people(found: Sequence[Report]) -> str:
         (p["name"], "operator" if p["operator"] else "member", "yes" if p["joined"] else "not yet")
         for p in found
     ]
-    return _table([("NAME", "ROLE", "LOGGED IN"), *rows])
+    return table([("NAME", "ROLE", "LOGGED IN"), *rows])
 
 
 def link(invitation: Report) -> str:
@@ -153,11 +153,11 @@ def usage(report: Report) -> str:
         (row["name"], *(f"{row[figure]:,}" for figure in total))
         for row in (*report["rows"], {"name": "total", **total})
     ]
-    spent = _table([[column.upper() for column in (report["by"], *total)], *rows], numbers=total)
+    spent = table([[column.upper() for column in (report["by"], *total)], *rows], numbers=total)
     parts = [f"Usage {since}:\n{spent}" if report["rows"] else f"No turns {since}."]
     if gauges := [_gauge(gauge) for gauge in report["budgets"]]:
         heading = ("BUDGET", "FOR", "LIMIT", "USED", "RESERVED", "STATE", "RENEWS")
-        parts.append(_table([heading, *gauges], numbers=("used", "reserved")))
+        parts.append(table([heading, *gauges], numbers=("used", "reserved")))
     return "\n\n".join(parts)
 
 
@@ -178,7 +178,7 @@ def trace(story: Report) -> str:
     ordered = sorted(
         (step for step in steps if step[0]), key=lambda s: datetime.fromisoformat(s[0])
     )
-    lines = [f"{_time(at)}  {what}{_block(body)}" for at, what, body in ordered]
+    lines = [f"{_time(at)}  {what}{block(body)}" for at, what, body in ordered]
     for turn in story["turns"]:
         reason = f" ({turn['reason']})" if turn["state"] in ("stopped", "failed") else ""
         lines.append(f"turn {turn['id']} of {turn['seat']} is now {turn['state']}{reason}")
@@ -222,7 +222,7 @@ def _notes(name: str, seat: Report) -> Iterator[str]:
         yield f"{name}: {seat['note']}"
     for conversation in seat["conversations"]:
         if (screen := conversation["blocked_by"]) is not None:
-            yield f"{name} is blocked in {conversation['room']} by this screen:{_block(screen)}"
+            yield f"{name} is blocked in {conversation['room']} by this screen:{block(screen)}"
 
 
 def _branch(node: Report, first: str, rest: str) -> Iterator[str]:
@@ -242,10 +242,10 @@ def _branch(node: Report, first: str, rest: str) -> Iterator[str]:
 
 def _event(event: Report) -> str:
     detail, _, more = event["detail"].partition("\n")
-    return f"{event['kind']} {event['subject']}{': ' if detail else ''}{detail}{_block(more)}"
+    return f"{event['kind']} {event['subject']}{': ' if detail else ''}{detail}{block(more)}"
 
 
-def _block(text: str) -> str:
+def block(text: str) -> str:
     return "\n" + indent(plain(text).rstrip(), "    │ ", lambda _: True) if text else ""
 
 
@@ -253,7 +253,7 @@ def _time(stamp: str) -> str:
     return f"{datetime.fromisoformat(stamp).astimezone():%Y-%m-%d %H:%M:%S.%f}"[:-3]
 
 
-def _table(rows: Iterable[Sequence[object]], numbers: Container[str] = ()) -> str:
+def table(rows: Iterable[Sequence[object]], numbers: Container[str] = ()) -> str:
     """The columns whose headings are among `numbers` are set to the right."""
     cells = [[_cell(value) for value in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]

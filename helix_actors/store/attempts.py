@@ -104,10 +104,16 @@ def _consequences(
 ) -> tuple[State, str | None, Approach, str, Sequence[str]]:
     """The turn's next state, its reason and approach, and the topic and texts of what is posted."""
     match verdict:
+        case Reply([]):
+            return State.POSTED, None, turn.approach, notices.REPLY, []
         case Reply(parts):
             return State.ANSWERED, None, turn.approach, notices.REPLY, parts
         case GiveUp(reason):
-            notice = notices.failed(turn.conversation.seat, reason, turn.retries)
+            notice = notices.failed(
+                None if turn.conversation.council_id else turn.conversation.seat,
+                reason,
+                turn.retries,
+            )
             return State.FAILED, reason, turn.approach, notice.topic, [notice.text]
         case TryAgain(approach):
             return (

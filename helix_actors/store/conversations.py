@@ -24,6 +24,7 @@ class Conversation:
     generation: int
     provider: str | None
     provider_id: str | None
+    council_id: int | None = None
 
 
 @frozen(kw_only=True)
@@ -61,7 +62,8 @@ async def next_turn(db: Connection, conversation_id: int) -> Turn | None:
     row = await db.fetchrow(
         f"""select posts.*, turns.id as turn_id, turns.state, turns.approach, turns.failures,
                    turns.reason, turns.retries, c.seat, c.folder::text, c.generation, c.provider,
-                   c.provider_id, c.is_member, rooms.chat_id as channel_id, rooms.kind, rooms.name,
+                   c.provider_id, c.council_id, c.is_member,
+                   rooms.chat_id as channel_id, rooms.kind, rooms.name,
                    (select min(id) = max(id) from turns
                     where conversation_id = $1 and {IN_MAILBOX}) as is_alone,
                    exists (select from turns last where last.id = c.last_turn_id
@@ -77,7 +79,9 @@ async def next_turn(db: Connection, conversation_id: int) -> Turn | None:
     if row is None:
         return None
     channel = Channel(row["channel_id"], RoomKind(row["kind"]), row["name"])
-    place = (row[column] for column in ("folder", "generation", "provider", "provider_id"))
+    place = (
+        row[column] for column in ("folder", "generation", "provider", "provider_id", "council_id")
+    )
     return Turn(
         id=row["turn_id"],
         state=State(row["state"]),
@@ -111,7 +115,9 @@ async def unseen(db: Connection, turn: Turn) -> Unseen:
                 union select id from posts where room_id = (select room_id from c) and root = $2
             ), chosen as (
                 select posts.id, count(*) over () as count from c, candidate join posts using (id)
-                where not deleted
+                where not (deleted or is_cue)
+                -- A council's own thread reaches it as news.
+                and (c.council_id is null or root <> $2)
                 and not exists (select from seen
                                 where conversation_id = $1 and revision = posts.revision)
                 and not exists (select from turns where post_id = posts.id

@@ -4,6 +4,7 @@ from attrs import frozen
 
 from helix_actors.errors import HelixError
 from helix_actors.store import documents, indexing, posts
+from helix_actors.store.councils import NEEDS_ACTOR
 from helix_actors.store.database import Connection
 from helix_actors.store.turns import IN_MAILBOX
 from protocols.chat import Post
@@ -28,7 +29,9 @@ async def move(db: Connection, old_channel: str, new_channel: str) -> Moved | No
         if await db.fetchval(_BUSY, ids, [old_channel, new_channel]):
             return None
         history = await db.fetch(
-            "select * from posts where room_id = $1 and not deleted order by created_ms", old
+            """select * from posts where room_id = $1 and not (deleted or is_cue)
+               order by created_ms""",
+            old,
         )
         if not history:
             raise HelixError("that room has no history to move")
@@ -36,7 +39,8 @@ async def move(db: Connection, old_channel: str, new_channel: str) -> Moved | No
             await db.execute(statement, old, new)
         await documents.move(db, old, new)
         await indexing.sweep_again(db)
-    seats = [row["seat"] for row in both if row["room_id"] == old and row["provider_id"]]
+    begun = [row for row in both if row["provider_id"] and not row["council_id"]]
+    seats = [row["seat"] for row in begun if row["room_id"] == old]
     return Moved([posts.from_row(row, old_channel) for row in history], sorted(seats), ids)
 
 
@@ -44,15 +48,18 @@ _BUSY = f"""select exists (select from turns where conversation_id = any($1) and
             or exists (select from attempts join turns on turns.id = turn_id
                        where not counted and conversation_id = any($1))
             or exists (select from outbox where channel = any($2) and settled_at is null)
+            or exists (select from councils join rooms on rooms.id = room_id
+                       where {NEEDS_ACTOR} and chat_id = any($2))
             or exists (select from keeps join posts on posts.id = post_id
                        join rooms on rooms.id = room_id where rooms.chat_id = any($2))"""
 
 _MOVE = (
     # The old channel stays a room, which starts afresh and answers nothing twice.
-    """update rooms set history_ms = (select max(created_ms) from posts where room_id = $1)
+    """update rooms set history_ms = (select max(created_ms) from posts
+                                      where room_id = $1 and not is_cue)
        where id = $1 and id <> $2""",
     """update rooms set mapped_ms = (select coalesce(max(created_ms), 1) from posts
-                                     where room_id = $2)
+                                     where room_id = $2 and not is_cue)
        where id = $2 and mapped_ms is null
        and (select mapped_ms is not null from rooms where id = $1)""",
     # A seat keeps one of its two conversations: the one that moves, if that has begun.
@@ -61,6 +68,7 @@ _MOVE = (
                   case when old.provider_id is null then old.id else new.id end as dropped
            from conversations old join conversations new using (seat)
            where old.room_id = $1 and new.room_id = $2
+           and old.council_id is null and new.council_id is null
        ), their_turns as (
            update turns set conversation_id = kept from pair where conversation_id = dropped
        ), their_seen as (delete from seen using pair where conversation_id = dropped)
@@ -77,9 +85,11 @@ _MOVE = (
        set turns = usage.turns + excluded.turns, input = usage.input + excluded.input,
            output = usage.output + excluded.output, cached = usage.cached + excluded.cached""",
     # As members, so that what is said during the move is not taken for history.
-    "update conversations set room_id = $2, is_member = true where room_id = $1",
+    """update conversations set room_id = $2, is_member = true
+       where room_id = $1 and council_id is null""",
     # What was said in the new channel is news to the conversations that arrive.
     "update posts set revision = nextval('revisions') where room_id = $2 and room_id <> $1",
+    """update councils set heard = nextval('revisions') where room_id = $2 and room_id <> $1""",
     """update posts set moved = true, room_id = case
            when chat_id in (select chat_id from posts where room_id = $2) then $1 else $2 end
        where room_id = $1""",

@@ -67,17 +67,25 @@ async def add_notice(db: Connection, post_id: int, seat: str, notice: Notice) ->
 
 
 async def add_file(
-    db: Connection, post_id: int, seat: str, notice: Notice, version: Version | None = None
+    db: Connection,
+    post_id: int,
+    seat: str,
+    notice: Notice,
+    version: Version | None = None,
+    *,
+    in_thread: bool = False,
 ) -> None:
     """A notice with its own file, or with a version, which stands where the answer will."""
     async with db.transaction():
         added = await add_parts(db, post_id, seat, notice.topic, [notice.text])
         await db.execute(
             """update outbox set file_name = $2, file_data = $3, version_id = $4,
-                   thread = case when $4::bigint is null then outbox.thread else posts.thread end
+                   thread = case when $4::bigint is null or $5 then outbox.thread
+                            else posts.thread end
                from posts where key = any($1) and posts.id = post_id""",
             added,
             *((version.name, None, version.id) if version else (*(notice.file or ()), None)),
+            in_thread,
         )
 
 

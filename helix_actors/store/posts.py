@@ -41,10 +41,12 @@ class Arrival:
     """Each with the seat that says it."""
     keeper: str | None = None
     """The seat that it asks to add files to the library."""
+    is_for_council: bool = False
+    """It is an operator's order, for its thread's council to find."""
 
     @property
     def is_plain(self) -> bool:
-        acts = self.withdrawn or self.retries or self.stops or self.keeper
+        acts = self.withdrawn or self.retries or self.stops or self.keeper or self.is_for_council
         return not (self.post.deleted or acts or self.notices)
 
 
@@ -113,12 +115,25 @@ async def stored(db: Connection, room_id: int, chat_ids: Sequence[str]) -> dict[
 async def keep_only(db: Connection, room_id: int, chat_ids: Sequence[str]) -> None:
     """Given all of a room's posts, delete the rest."""
     gone = await db.fetch(
-        """select chat_id from posts where room_id = $1 and not deleted and not moved
+        """select chat_id from posts where room_id = $1 and not (deleted or moved or is_cue)
            except select unnest($2::text[])""",
         *(room_id, chat_ids),
     )
     if gone:
         await delete(db, room_id, [row["chat_id"] for row in gone])
+
+
+async def summon_council(db: Connection, post_id: int) -> int:
+    """Have the council of a post's thread, or one that may yet be, hear it."""
+    return int(
+        await db.fetchval(
+            """insert into councils (room_id, root, post_id, heard)
+               select room_id, root, id, revision - 1 from posts where id = $1
+               on conflict (room_id, root) do update set summoned = councils.summoned + 1
+               returning id""",
+            post_id,
+        )
+    )
 
 
 def from_row(row: Row, channel_id: str) -> Post:
@@ -161,6 +176,8 @@ async def _follow_up(db: Connection, room_id: int, arrival: Arrival) -> None:
     for conversation_id in arrival.renewals:
         await turns.stop_active(db, conversation_id, turns.RENEWED)
         await memory.rebuild(db, conversation_id)
+    if arrival.is_for_council:
+        await summon_council(db, post_id)
     if arrival.keeper:
         await db.execute(
             "insert into keeps values ($1, $2) on conflict do nothing", post_id, arrival.keeper

@@ -53,8 +53,10 @@ async def list_rooms(db: Connection) -> list[Report]:
     """Those that a seat is in."""
     rows = await db.fetch(
         """select chat_id as id, name, kind, array_agg(seat order by seat) as seats,
-                  (select count(*) from posts where room_id = rooms.id and not deleted) as posts
-           from rooms join conversations on room_id = rooms.id where is_member
+                  (select count(*) from posts
+                   where room_id = rooms.id and not (deleted or is_cue)) as posts
+           from rooms join conversations on room_id = rooms.id
+           where is_member and council_id is null
            group by rooms.id order by name"""
     )
     return [dict(row) for row in rows]

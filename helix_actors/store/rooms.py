@@ -41,6 +41,10 @@ async def channels(db: Connection) -> list[Channel]:
     return [Channel(chat_id, RoomKind(kind), name) for chat_id, kind, name in rows]
 
 
+async def id_of(db: Connection, channel_id: str) -> int:
+    return int(await db.fetchval("select id from rooms where chat_id = $1", channel_id))
+
+
 async def watermark(db: Connection, channel_id: str) -> int:
     return await db.fetchval("select watermark_ms from rooms where chat_id = $1", channel_id) or 0
 
@@ -55,12 +59,12 @@ async def enter(db: Connection, channel: Channel, members: Collection[str]) -> R
     await db.execute(
         """insert into conversations (room_id, seat)
            select $1, unnest($2::text[]) except select room_id, seat from conversations
-           where room_id = $1""",
+           where room_id = $1 and council_id is null""",
         *(row["id"], list(members)),
     )
     seated = await db.fetch(
         """select seat, id, is_member from conversations
-           where room_id = $1 and seat = any($2) order by seat""",
+           where room_id = $1 and seat = any($2) and council_id is null order by seat""",
         *(row["id"], list(members)),
     )
     marks = row["mapped_ms"], row["history_ms"]

@@ -76,7 +76,7 @@ async def find_pages(
 async def thread(db: Connection, scope: Scope, post_id: str, skip: int, limit: int) -> list[Found]:
     """The thread that a post is in, oldest first."""
     rows = await db.fetch(
-        """select * from posts where not deleted and (room_id, root) = (
+        """select * from posts where not (deleted or is_cue) and (room_id, root) = (
                select room_id, root from posts
                where chat_id = $2 and room_id + 0 = any($1) and not deleted limit 1)
            order by created_ms, id offset $3 limit $4""",

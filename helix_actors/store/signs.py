@@ -59,7 +59,7 @@ async def unshown(db: Connection) -> list[Unshown]:
                                       order by id desc limit $1))
            and posts.id = post_id and rooms.id = posts.room_id and c.id = conversation_id
            returning turns.id, seat, rooms.chat_id, posts.chat_id, state, shown, marks,
-                     deleted or moved, reason is not distinct from $2, {_key("turns")},
+                     deleted or moved or is_cue, reason is not distinct from $2, {_key("turns")},
                      set_config('synchronous_commit', 'off', true)""",
         *(_BATCH, WITHDRAWN),
     )

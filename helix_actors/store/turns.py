@@ -52,20 +52,26 @@ async def move(db: Connection, turn_id: int, to: State, reason: str | None = Non
 
 async def stop(db: Connection, turn_id: int, reason: str) -> Moved | None:
     async with db.transaction():
-        if turn := await move(db, turn_id, State.STOPPED, reason):
-            await db.execute(
-                """update attempts set ended_at = clock_timestamp(), ending = $2
-                   where turn_id = $1 and ended_at is null""",
-                *(turn_id, reason),
-            )
+        if turn := await end(db, turn_id, reason):
             notice = notices.stopped(reason, turn.retries)
             await outbox.add_notice(db, turn.post_id, turn.seat, notice)
         return turn
 
 
+async def end(db: Connection, turn_id: int, reason: str) -> Moved | None:
+    """Stop a turn without a word, within a transaction."""
+    if turn := await move(db, turn_id, State.STOPPED, reason):
+        await db.execute(
+            """update attempts set ended_at = clock_timestamp(), ending = $2
+               where turn_id = $1 and ended_at is null""",
+            *(turn_id, reason),
+        )
+    return turn
+
+
 async def retry(db: Connection, turn_id: int) -> Moved | None:
     async with db.transaction():
-        of_turn = """select deleted or moved from turns join posts on posts.id = post_id
+        of_turn = """select deleted or moved or is_cue from turns join posts on posts.id = post_id
                      where turns.id = $1"""
         if await db.fetchval(of_turn, turn_id):
             return None

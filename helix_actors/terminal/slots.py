@@ -18,6 +18,11 @@ class Slots:
     def taken(self) -> int:
         return self._limiter.borrowed_tokens
 
+    @property
+    def available(self) -> int:
+        """Those that are free, or would be freed on demand."""
+        return int(self._limiter.available_tokens) + len(self._idle) - len(self._waiting)
+
     def resize(self, count: int) -> None:
         self._limiter.total_tokens = count
 

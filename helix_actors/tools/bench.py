@@ -14,6 +14,7 @@ from helix_actors.errors import HelixError
 from helix_actors.services import Services
 from helix_actors.store.conversations import Turn
 from helix_actors.terminal.folder import Folder
+from helix_actors.tools import council
 from helix_actors.tools.asking import Asking
 from helix_actors.tools.basics import AskPeople, ReadFile, RunCommand
 from helix_actors.tools.history import ReadThread, Search
@@ -34,7 +35,13 @@ _MOST_REQUESTS = 8
 
 class Bench:
     def __init__(
-        self, services: Services, root: Ref, folder: Folder, vendor: Vendor | None, policy: Tools
+        self,
+        services: Services,
+        root: Ref,
+        folder: Folder,
+        vendor: Vendor | None,
+        policy: Tools,
+        in_council: bool,
     ) -> None:
         self.token = secrets.token_urlsafe(24)
         self.turn: Turn | None = None
@@ -43,7 +50,9 @@ class Bench:
         self._services, self._root, self._folder = services, root, folder
         self._vendor, self._policy = vendor, policy
         self._calls: set[trio.CancelScope] = set()
-        self._tools = {tool.name: tool for tool in _tools_for(vendor, policy)}
+        self._tools = {
+            tool.name: tool for tool in (*council.TOOLS * in_council, *_tools_for(vendor, policy))
+        }
 
     @property
     def tools(self) -> Sequence[ToolSpec]:

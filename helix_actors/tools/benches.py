@@ -37,5 +37,14 @@ class Benches:
     def of_turn(self, turn_id: int) -> "Bench | None":
         return next((b for b in self._by_token.values() if b.turn and b.turn.id == turn_id), None)
 
+    def spending(self, council_id: int) -> int:
+        """The tokens of a council's turns that are still under way."""
+        spent = (
+            bench.progress().usage
+            for bench in self._by_token.values()
+            if bench.turn and bench.turn.conversation.council_id == council_id
+        )
+        return sum(usage.input + usage.output for usage in spent)
+
     def askings(self) -> "list[Asking]":
         return [asking for bench in self._by_token.values() for asking in bench.askings]

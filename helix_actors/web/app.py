@@ -13,8 +13,10 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from helix_actors.control.actions import Actions
+from helix_actors.control.actions.desk import acting
 from helix_actors.services import Services
 from helix_actors.web.chat import ChatApi
+from helix_actors.web.councils import council_routes
 from helix_actors.web.gate import Gate, Login, read_form
 from helix_actors.web.sockets import Sockets
 from supervisors import Ref
@@ -40,11 +42,13 @@ def web_app(services: Services, root: Ref) -> ASGIApp:
     async def act(login: Login, request: Request) -> object:
         login.require_operator()
         arguments = await read_form(request, _Arguments)
+        acting.set(login.user.name)
         return await actions.perform(request.path_params["name"], arguments.root)
 
     page = StaticFiles(directory=Path(__file__).with_name("static"), html=True, check_dir=False)
     routes = [
         *ChatApi(services).routes(gate),
+        *council_routes(services, gate),
         *Sockets(services, root, gate).routes(),
         gate.route("POST", "actions/{name}", act),
         Mount("/", _only_http(GZipMiddleware(page, compresslevel=4))),

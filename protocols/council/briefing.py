@@ -7,18 +7,19 @@ from protocols.council import plan, rules, views
 from protocols.council.events import Event, Goal
 from protocols.council.state import DIGEST_LENGTH, Council
 from protocols.prompt import quoted
-from protocols.text import as_quotation
+from protocols.text import quote
 
 _NEWS_LENGTH = 40_000
 
 _HOW = """\
-You sit on a council with {others}, who are at work on this at the same time. It ends only when every \
-seat agrees with the same exact version of one {goal}. Work through the council's tools, as you go: \
-council_finding shares what you learn, council_propose writes or revises the {goal}, \
-council_challenge objects, and council_agree agrees, also with a version of your own. Agree only if you \
-do. Each result brings what the others have said meanwhile. Take a stance before you end your turn, \
-and do not wait for the others: you will be woken by news. Your final message goes to the people in \
-the thread, and counts for nothing here; keep it to a line or two."""
+You sit on a council with {others}, who are at work on this at the same time. It ends only when \
+every seat agrees with the same exact version of one {goal}. Work through the council's tools, \
+as you go: council_finding shares what you learn, council_propose writes or revises the {goal}, \
+council_challenge objects, and council_agree agrees, also with a version of your own. Agree \
+only if you do. Each result brings what the others have said meanwhile. Take a stance before \
+you end your turn, and do not wait for the others: you will be woken by news. Your final \
+message goes to the people in the thread, and counts for nothing here; keep it to a line or \
+two."""
 
 
 def opening(council: Council, record: Sequence[Event], seat: str, after: int) -> tuple[str, int]:
@@ -27,10 +28,10 @@ def opening(council: Council, record: Sequence[Event], seat: str, after: int) ->
     member, others = council.members[seat], [name for name in council.members if name != seat]
     parts = [_HOW.format(others=", ".join(others) or "nobody else", goal=council.goal)]
     if member.role:
-        parts.append(f"Your role:\n{as_quotation(member.role)}")
-    parts.append(f"The question, from {council.opened.by}:\n{as_quotation(council.opened.question)}")
+        parts.append(f"Your role:\n{quote(member.role)}")
+    parts.append(f"The question, from {council.opened.by}:\n{quote(council.opened.question)}")
     if council.began_after:
-        parts.append(f"It has been reopened, with:\n{as_quotation(council.question)}")
+        parts.append(f"It has been reopened, with:\n{quote(council.question)}")
     if council.goal is Goal.PLAN:
         parts.append(f"The text of a plan is JSON, like {plan.SHAPE}")
     if council.opened.documents:
@@ -57,14 +58,16 @@ def news(
             length += len(line)
     parts.append(_standing(council, with_text))
     more = " There is more news: call council_read." * (through < council.last)
-    return "\n\n".join([*parts, f"You have now seen event {through}: pass seen={through}.{more}"]), through
+    return "\n\n".join(
+        [*parts, f"You have now seen event {through}: pass seen={through}.{more}"]
+    ), through
 
 
 def refusal(council: Council, why: rules.Refused) -> str:
     text = f"Refused: {why}."
     if isinstance(why, rules.Stale) and council.current and 0 <= why.version < council.version:
         difference = views.difference(council, why.version)
-        text += f" The difference:\n{as_quotation(difference)}"
+        text += f" The difference:\n{quote(difference)}"
     return text
 
 
@@ -73,7 +76,7 @@ def _standing(council: Council, with_text: bool) -> str:
         lines = [f"There is no {council.goal} yet. A first one builds on version 0."]
     else:
         lines = [f"The current version is {current.number}, hash {current.digest[:DIGEST_LENGTH]}."]
-        lines += [as_quotation(current.text)] * with_text
+        lines += [quote(current.text)] * with_text
         if council.version < council.first_eligible:
             lines.append(f"There is no {council.goal} yet. A first one builds on that version.")
     lines += (f"{seat}: {views.stance(council, seat)}" for seat in council.members)
@@ -83,11 +86,11 @@ def _standing(council: Council, with_text: bool) -> str:
 def _line(event: Event, seat: str) -> str | None:
     match event:
         case e.Commented(by, text):
-            return f"{by}, a person, wrote:\n{as_quotation(text)}"
+            return f"{by}, a person, wrote:\n{quote(text)}"
         case e.Found(author, text) if author != seat:
-            return f"{author} found:\n{as_quotation(text)}"
+            return f"{author} found:\n{quote(text)}"
         case e.Challenged(author, text):
-            return f"{author} raised this challenge:\n{as_quotation(text)}"
+            return f"{author} raised this challenge:\n{quote(text)}"
         case e.Withdrew(author, number) if author != seat:
             return f"{author} withdrew challenge {number}."
         case e.Proposed(author, _, base) if author != seat:

@@ -142,8 +142,9 @@ class Rested:
 
     seat: str
     through: int
-    """The last event that the turn is known to have brought it."""
+    """Events up to this one are no longer a reason to wake it."""
     tokens: int = 0
+    failed: bool = False
 
 
 @frozen

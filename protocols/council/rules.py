@@ -78,6 +78,11 @@ def agrees(council: Council, member: Member) -> bool:
     return has_agreed and member.seen >= council.must_see
 
 
+def may_close(council: Council) -> bool:
+    """But for the room's catching up."""
+    return council.phase is Phase.OPEN and is_unanimous(council)
+
+
 def is_unanimous(council: Council) -> bool:
     return (
         bool(council.members)
@@ -144,7 +149,9 @@ def _check_agreement(council: Council, agreement: e.Agreed, member: Member) -> N
     if council.version < council.first_eligible:
         raise Refused(f"there is no {council.goal} to agree with yet; propose one")
     if not is_current(council, agreement.version):
-        why = f"you agreed with version {agreement.version}, but the current one is {council.version}"
+        why = (
+            f"you agreed with version {agreement.version}, but the current one is {council.version}"
+        )
         raise Stale(why, agreement.version)
     digest = council.versions[agreement.version - 1].digest
     if len(agreement.digest) < DIGEST_LENGTH or not digest.startswith(agreement.digest):

@@ -49,6 +49,8 @@ class Member:
     """When it joined, or last agreed or withdrew. An older challenge cannot undo that."""
     news_at: int = 0
     through: int = 0
+    missed: bool = False
+    """Its last turn failed, so it may know nothing of what came before."""
     is_busy: bool = False
     turns: int = 0
     asked_again: int = 0
@@ -104,12 +106,15 @@ class Council:
                 return _with_news(evolve(council, must_see=council.last))
             case e.Woken(seat, asked_again):
                 member = council.members[seat]
-                counts = {"turns": member.turns + 1, "asked_again": member.asked_again + asked_again}
+                counts = {
+                    "turns": member.turns + 1,
+                    "asked_again": member.asked_again + asked_again,
+                }
                 return _with(council, seat, is_busy=True, **counts)
-            case e.Rested(seat, through, tokens):
+            case e.Rested(seat, through, tokens, failed):
                 through = max(through, council.members[seat].through)
                 council = evolve(council, tokens=council.tokens + tokens)
-                return _with(council, seat, is_busy=False, through=through)
+                return _with(council, seat, is_busy=False, through=through, missed=failed)
             case e.Closed():
                 return _ended(council, Phase.AGREED, "")
             case e.GaveUp(reason):
@@ -166,7 +171,7 @@ def _begun(council: Council, question: str, now: float) -> Council:
     """Each sitting has the whole of the limits, and starts with no agreement."""
     assert council.opened
     members = {
-        seat: Member(member.role, relented_at=council.last, through=member.through)
+        seat: Member(member.role, relented_at=council.last, missed=True)
         for seat, member in council.members.items()
     }
     return _with_news(
@@ -209,7 +214,9 @@ def _with_news(council: Council, but: str | None = None) -> Council:
 
 def _fated(council: Council, chosen: Callable[[Challenge], bool], fate: Fate) -> Council:
     challenges = tuple(
-        evolve(challenge, fate=fate) if challenge.fate is Fate.OPEN and chosen(challenge) else challenge
+        evolve(challenge, fate=fate)
+        if challenge.fate is Fate.OPEN and chosen(challenge)
+        else challenge
         for challenge in council.challenges
     )
     return evolve(council, challenges=challenges)

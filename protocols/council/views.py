@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 from attrs import asdict
@@ -11,7 +12,7 @@ from protocols.council import plan, rules
 from protocols.council.events import Event, Goal, Phase
 from protocols.council.state import DIGEST_LENGTH, Council, Version
 from protocols.replies import fenced
-from protocols.text import as_quotation
+from protocols.text import quote
 
 _STATUS_DIFFERENCE = 1200
 _STATUS_CHALLENGES = 5
@@ -32,10 +33,15 @@ def stance(council: Council, seat: str) -> str:
 
 
 def difference(council: Council, since: int) -> str:
-    old = council.versions[since - 1].text.split("\n") if since else []
-    new, names = council.versions[-1].text.split("\n"), (f"version {since}", f"version {council.version}")
+    return _difference(council.versions[since - 1] if since else None, council.versions[-1])
+
+
+@lru_cache(maxsize=16)  # the status shows it after every event
+def _difference(before: Version | None, after: Version) -> str:
+    old, new = before.text.split("\n") if before else [], after.text.split("\n")
     if len(old) + len(new) > _COMPARED_LINES:  # difflib can take the square of that
         return "(They are too long to compare.)"
+    names = f"version {before.number if before else 0}", f"version {after.number}"
     return "\n".join(difflib.unified_diff(old, new, *names, lineterm="", n=2))
 
 
@@ -64,10 +70,10 @@ def post_for(council: Council, event: Event) -> str | None:
         case e.Withdrew(_, number):
             return f"I withdraw challenge {number}."
         case e.Proposed():
-            is_draft = council.version == council.first_eligible
-            change = fenced(difference(council, council.version - 1), "diff")
-            body = _readable(council) if is_draft else change
-            return f"**{_title(council.versions[-1]).capitalize()}**\n\n{body}"
+            heading = f"**I propose {_title(council.versions[-1])}**"
+            if council.version == council.first_eligible:
+                return f"{heading}\n\n{_readable(council)}"
+            return f"{heading}\n\n{fenced(difference(council, council.version - 1), 'diff')}"
         case e.Opened() | e.Cancelled():
             return None
     return announcement(event) if isinstance(event, e.Order) else None
@@ -76,13 +82,22 @@ def post_for(council: Council, event: Event) -> str | None:
 def status(number: int, council: Council) -> str:
     current = council.current
     lines = [f"#### Council {number}: {council.phase}", ""]
-    lines += [f"It is at {_title(current)}, by {current.author}." if current else "No draft yet.", ""]
+    lines += [
+        f"It is at {_title(current)}, by {current.author}." if current else "No draft yet.",
+        "",
+    ]
     lines += ["| Seat | Stance | Turns |", "|---|---|---|"]
     for seat, member in council.members.items():
-        lines.append(f"| {seat} | {stance(council, seat)} | {member.turns}{', at work' * member.is_busy} |")
+        lines.append(
+            f"| {seat} | {stance(council, seat)} | {member.turns}{', at work' * member.is_busy} |"
+        )
     challenges = council.open_challenges
     for challenge in challenges[-_STATUS_CHALLENGES:]:
-        lines += ["", f"Challenge {challenge.number}, by {challenge.seat}:", as_quotation(_gist(challenge.text))]
+        lines += [
+            "",
+            f"Challenge {challenge.number}, by {challenge.seat}:",
+            quote(_gist(challenge.text)),
+        ]
     if council.version > council.first_eligible:
         change = difference(council, council.version - 1)
         lines += ["", fenced(_gist(change, _STATUS_DIFFERENCE, keep_lines=True), "diff")]
@@ -92,11 +107,18 @@ def status(number: int, council: Council) -> str:
 def verdict(number: int, council: Council) -> str:
     """The closing post."""
     if council.phase is Phase.AGREED:
-        seats, title = ", ".join(council.members), _title(council.versions[-1])
-        return f"#### Council {number} has agreed\n\n{seats} agree with {title}.\n\n{_readable(council)}"
+        who = f"{', '.join(council.members)} agree with {_title(council.versions[-1])}."
+        return f"#### Council {number} has agreed\n\n{who}\n\n{_readable(council)}"
     heading = "was cancelled" if council.phase is Phase.CANCELLED else "reached no agreement"
-    latest = f"The latest was {_title(council.current)}." if council.current else "There was no draft."
-    lines = [f"#### Council {number} {heading}", "", f"It ended because {council.reason}. {latest}", ""]
+    latest = (
+        f"The latest was {_title(council.current)}." if council.current else "There was no draft."
+    )
+    lines = [
+        f"#### Council {number} {heading}",
+        "",
+        f"It ended because {council.reason}. {latest}",
+        "",
+    ]
     for seat in council.members:
         lines.append(f"- {seat} {stance(council, seat)}")
         lines += (f"  - {_gist(c.text)}" for c in council.open_challenges if c.seat == seat)
@@ -106,30 +128,28 @@ def verdict(number: int, council: Council) -> str:
 def result(number: int, council: Council, record: Sequence[Event]) -> str:
     """The document. Whatever a seat or a person wrote is quoted."""
     assert council.opened
-    current = council.current
-    ending = "" if council.phase is Phase.AGREED else f"It ended because {council.reason}."
+    questions = dict.fromkeys([council.opened.question, council.question])
+    is_agreed, current = council.phase is Phase.AGREED, council.current
     sections = {
-        "Question": [as_quotation(q) for q in dict.fromkeys([council.opened.question, council.question])],
-        f"{council.goal.capitalize()}, {'agreed' if council.phase is Phase.AGREED else 'not agreed'}": [
-            f"Version {current.number}, by {current.author}. SHA-256 `{current.digest}`.",
-            fenced(current.text, "json" if _is_plan(council) else "markdown"),
-        ] if current else [],
+        "Question": [quote(question) for question in questions],
+        f"{council.goal.capitalize()}, {'agreed' if is_agreed else 'not agreed'}": _text(council),
         "Stances": [
             f"- {seat} {stance(council, seat)}"
             + (f", `{current.digest}`" if current and rules.agrees(council, member) else "")
             for seat, member in council.members.items()
         ],
         "Challenges": [
-            f"{c.number}, by {c.seat}, to version {c.version} ({c.fate}):\n{as_quotation(c.text)}"
+            f"{c.number}, by {c.seat}, to version {c.version} ({c.fate}):\n{quote(c.text)}"
             for c in council.challenges
         ],
-        "Findings": [f"By {found.seat}:\n{as_quotation(found.text)}" for found in council.findings],
-        "Operators' acts": [f"- {announcement(act)}" for act in record if isinstance(act, e.Order)],
-    }  # fmt: skip
-    parts = [f"# Council {number}: {council.phase}", ending]
+        "Findings": [f"By {found.seat}:\n{quote(found.text)}" for found in council.findings],
+        "Operators' acts": [f"- {announcement(a)}" for a in record if isinstance(a, e.Order)],
+    }
+    parts = [f"# Council {number}: {council.phase}"]
+    parts += [] if is_agreed else [f"It ended because {council.reason}."]
     for heading, entries in sections.items():
         parts += [f"## {heading}", *(entries or ["None."])]
-    return "\n\n".join(filter(None, parts)) + "\n"
+    return "\n\n".join(parts) + "\n"
 
 
 def panel(council: Council) -> dict[str, Any]:
@@ -164,6 +184,13 @@ def panel(council: Council) -> dict[str, Any]:
         "challenges": [asdict(challenge) for challenge in council.challenges],
         "findings": [asdict(found) for found in council.findings],
     }
+
+
+def _text(council: Council) -> list[str]:
+    if not (current := council.current):
+        return []
+    source = f"Version {current.number}, by {current.author}. SHA-256 `{current.digest}`."
+    return [source, fenced(current.text, "json" if _is_plan(council) else "markdown")]
 
 
 def _is_plan(council: Council) -> bool:

@@ -180,6 +180,7 @@ class Helix:
         """Likewise, and until every post that was sent has come back and been captured."""
         self.quiet()
         missing = """select chat_id from outbox where key not like '%:progress-%'
+                     and key not like '%:council-status:%'
                      except select chat_id from posts"""
         eventually(lambda: not self.sql(missing))
 

@@ -41,8 +41,11 @@ class Script:
 
     def __init__(self):
         self.plans = {}
+        self.council = None
 
     def __call__(self, request):
+        if self.council and "council_agree" in message_in(request.prompt):
+            return self.council(request)
         tag = tag_in(message_in(request.prompt))
         plan = self.plans.get(tag)
         if callable(plan):

@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import ValidationError, validate_call
 
 from helix_actors.config import nearest
+from helix_actors.control.actions.councils import Councils
 from helix_actors.control.actions.daemon import Daemon
 from helix_actors.control.actions.documents import Documents
 from helix_actors.control.actions.people import People
@@ -23,7 +24,7 @@ from supervisors import ActorGone, Ref
 
 _DESKS = (
     *(Daemon, Seats, Accounts, Turns, Requests, People),
-    *(Rooms, Documents, Settings, Spending, Talk),
+    *(Rooms, Councils, Documents, Settings, Spending, Talk),
 )
 
 

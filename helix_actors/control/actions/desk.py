@@ -1,9 +1,12 @@
 """What every group of actions starts from."""
 
+from collections.abc import Sequence
+from contextvars import ContextVar
 from typing import Annotated, Any, ClassVar
 
 from pydantic import AfterValidator, Field
 
+from helix_actors.chat.builtin.membership import channel_name
 from helix_actors.config import nearest
 from helix_actors.control.status import status
 from helix_actors.errors import HelixError
@@ -16,6 +19,9 @@ Limit = Annotated[int, Field(gt=0, le=10_000)]
 Word = Annotated[str, Field(min_length=1), AfterValidator(lambda word: storable(word).strip())]
 PostId = Annotated[Word, AfterValidator(lambda link: link.rstrip("/").rpartition("/")[2])]
 """An id, or a link that ends in one."""
+
+acting = ContextVar("acting", default="an operator")
+"""Who the action is for, where that is known."""
 
 
 class Desk:
@@ -35,3 +41,17 @@ def known_seat(services: Services, name: str) -> str:
     if name not in (known := services.config.seats):
         raise HelixError(f"there is no seat `{name}`; {nearest(name, known)}")
     return name
+
+
+def find_room(typed: str, rooms: Sequence[dict[str, Any]], where: str) -> dict[str, Any]:
+    name = channel_name(typed)
+    match [room for room in rooms if typed == room["id"] or name == room["name"]]:
+        case [room]:
+            return room
+        case []:
+            names = {room["name"] for room in rooms}
+            hint = f"{nearest(name, names)} A" if names else "a"
+            raise HelixError(
+                f"there is no room `{typed}` {where}; {hint} channel is a room once a seat is in it"
+            )
+    raise HelixError(f"several rooms are called `{typed}`; give an id from `helix room list`")

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from helix_actors.control.actions.desk import Desk, Word
+from helix_actors.control.actions.desk import Desk, Word, acting
 from helix_actors.errors import HelixError
 from protocols.approvals import Ruling, Verdict
 from protocols.requests import Permission
@@ -32,6 +32,6 @@ class Requests(Desk):
         for asking in self._services.benches.askings():
             is_waiting = asking.is_open and isinstance(asking.request, Permission)
             if is_waiting and asking.code == code.lower():
-                asking.rule(Ruling(Verdict(verdict), "an operator", reason))
+                asking.rule(Ruling(Verdict(verdict), acting.get(), reason))
                 return {"code": asking.code, "verdict": verdict}
         raise HelixError(f"no approval `{code}` is waiting; see `helix request list`")

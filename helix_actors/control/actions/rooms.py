@@ -8,9 +8,7 @@ from typing import Any, Literal
 import trio
 
 from helix_actors.actors.messages import ROOMS, SEATS, CatchUp, Open, Pause, RoomMoved
-from helix_actors.chat.builtin.membership import channel_name
-from helix_actors.config import nearest
-from helix_actors.control.actions.desk import Desk, Word
+from helix_actors.control.actions.desk import Desk, Word, find_room
 from helix_actors.errors import HelixError
 from helix_actors.store import moving, reports
 from protocols import notices
@@ -38,8 +36,8 @@ class Rooms(Desk):
         if self._services.chats.mattermost is None:
             raise HelixError("there is only the built-in chat; run `helix init` for Mattermost")
         rooms = await self.list()
-        old = _find(room, [each for each in rooms if each["chat"] != to], "to move")
-        new = _find(target, [each for each in rooms if each["chat"] == to], f"in {to}")
+        old = find_room(room, [each for each in rooms if each["chat"] != to], "to move")
+        new = find_room(target, [each for each in rooms if each["chat"] == to], f"in {to}")
         if (old["kind"] == RoomKind.CHANNEL) != (new["kind"] == RoomKind.CHANNEL):
             raise HelixError("a channel moves to a channel, and a direct message to another")
         moved = await self._rehome(old["id"], new["id"])
@@ -75,7 +73,7 @@ class Rooms(Desk):
         room, over = self._root / ROOMS / channel_id, trio.Event()
         (self._root / ROOMS).tell(Open(channel_id))
         try:
-            await room.ask(Pause(over))
+            await room.ask(Pause(over, then_catch_up=True))
             yield
         finally:
             room.tell(CatchUp())
@@ -94,17 +92,3 @@ class Rooms(Desk):
         except HelixError as error:
             return str(error)
         return None
-
-
-def _find(typed: str, rooms: Sequence[Listed], where: str) -> Listed:
-    name = channel_name(typed)
-    match [room for room in rooms if typed == room["id"] or name == room["name"]]:
-        case [room]:
-            return room
-        case []:
-            names = {room["name"] for room in rooms}
-            hint = f"{nearest(name, names)} A" if names else "a"
-            raise HelixError(
-                f"there is no room `{typed}` {where}; {hint} channel is a room once a seat is in it"
-            )
-    raise HelixError(f"several rooms are called `{typed}`; give an id from `helix room list`")

@@ -1,0 +1,26 @@
+"""What the commands have in common."""
+
+import json
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from typer import Argument, Option, Typer
+
+from helix_actors.cli import render
+from helix_actors.control.client import call
+from helix_actors.home import Home
+
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Limit = Annotated[int, Option("--limit", "-n", min=1, max=10_000, help="Show this many.")]
+Seat = Annotated[str, Argument(help="The seat.", callback=lambda name: name.lstrip("@").lower())]
+
+
+def group(purpose: str) -> Typer:
+    return Typer(
+        help=purpose, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
+    )
+
+
+def ask(action: str, show: Callable[[Any], str], as_json: bool, **arguments: object) -> None:
+    result = call(Home.find(), action, **arguments)
+    print(json.dumps(result, indent=2) if as_json else render.safe(show(result)))

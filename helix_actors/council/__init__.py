@@ -1,0 +1,1 @@
+"""What a council's actor works with. The rules themselves are in `protocols.council`."""

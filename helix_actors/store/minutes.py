@@ -1,0 +1,128 @@
+"""Adding to a council's record. An event and all that follows from it are one transaction."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from attrs import frozen
+
+from helix_actors.store import documents, outbox, turns
+from helix_actors.store.councils import Place
+from helix_actors.store.database import Connection
+from helix_actors.store.documents import Entry
+from protocols.council import events
+from protocols.council.events import Event, Woken
+from protocols.council.state import Council
+from protocols.notices import Notice
+from protocols.signs import COUNCIL
+
+ADJOURNED = "its council has no more need of it"
+
+
+@frozen(kw_only=True)
+class Minute:
+    event: Event
+    at: datetime
+    after: Council
+    host: str
+    speaker: str
+    parts: Sequence[str]
+    """What the speaker posts of it."""
+    status: str
+    result: Entry | None
+    """A document for the last part to carry."""
+    dismissed: Sequence[str]
+    """The seats whose turns it ends."""
+    source: tuple[int, int] | None
+    """The id and revision of the post that it comes from."""
+
+
+async def add(db: Connection, place: Place, minute: Minute) -> dict[str, int]:
+    """Return, by seat, the conversations that it gave a turn or took one from."""
+    council, event = minute.after, minute.event
+    source, heard = minute.source or (None, None)
+    async with db.transaction():
+        post_id = await db.fetchval(
+            """with event as (insert into council_events values ($1, $2, $3, $4, $5))
+               update councils
+               set phase = $6, takes_comments = $7, roster = $8, host = $9,
+                   question = coalesce(question, $10), heard = coalesce($11, heard),
+                   post_id = coalesce(case when $2 = 1 then $12::bigint end, post_id)
+               where id = $1 returning post_id""",
+            *(place.id, council.last, minute.at, *events.encode(event)),
+            *(council.phase, council.takes_comments, list(council.members), minute.host),
+            *(council.question if council.last == 1 else None, heard, source),
+        )
+        await _show_status(db, post_id, minute)
+        await _post(db, post_id, minute)
+        if isinstance(event, Woken):
+            return {event.seat: await _cue(db, place, post_id, council.last, event.seat)}
+        return await _dismiss(db, place, minute.dismissed) if minute.dismissed else {}
+
+
+async def pass_over(
+    db: Connection, council_id: int, source: tuple[int, int], why: tuple[str, Notice] | None
+) -> None:
+    """A post that makes no event is heard once too, and told once why."""
+    async with db.transaction():
+        await db.execute("update councils set heard = $2 where id = $1", council_id, source[1])
+        if why:
+            await outbox.add_notice(db, source[0], *why)
+
+
+async def _show_status(db: Connection, post_id: int, minute: Minute) -> None:
+    topic = f"{COUNCIL}-status"
+    if minute.after.last == 1:
+        await outbox.add_parts(db, post_id, minute.host, topic, [minute.status])
+        return
+    await db.execute(
+        """update outbox set revised = $4 where coalesce(revised, text) <> $4 and key = (
+               select concat_ws(':', chat_id, $2::text, $3::text, 1) from posts where id = $1)""",
+        *(post_id, minute.host, topic, minute.status),
+    )
+
+
+async def _post(db: Connection, post_id: int, minute: Minute) -> None:
+    topic, parts = f"{COUNCIL}-{minute.after.last}", list(minute.parts)
+    if minute.result:
+        version, _ = await documents.add(db, post_id, minute.result)
+        first = Notice(f"{COUNCIL}-result-{minute.after.last}", parts.pop(0))
+        await outbox.add_file(db, post_id, minute.speaker, first, version, in_thread=True)
+    if parts:
+        await outbox.add_parts(db, post_id, minute.speaker, topic, parts)
+
+
+async def _cue(db: Connection, place: Place, post_id: int, number: int, seat: str) -> int:
+    conversation_id = await db.fetchval(
+        """insert into conversations (room_id, seat, council_id, is_member)
+           select $1, $2, $3, is_member from conversations
+           where room_id = $1 and seat = $2 and council_id is null
+           on conflict (council_id, seat) where council_id is not null do update set seat = $2
+           returning id""",
+        *(place.room_id, seat, place.id),
+    )
+    await db.execute(
+        """with cue as (
+               insert into posts (room_id, chat_id, thread, author_id, author_name, author_kind,
+                                  text, files, created_ms, edited_ms, deleted, routing, is_cue)
+               select room_id, concat(chat_id, '-', $3::integer), root, author_id, author_name,
+                      'system', '', '[]', extract(epoch from now()) * 1000, 0, false, $4, true
+               from posts where id = $1 returning id
+           ), turn as (
+               insert into turns (post_id, conversation_id, why) select id, $2, 'council' from cue
+               returning id
+           )
+           update conversations set cued_turn_id = turn.id from turn where conversations.id = $2""",
+        *(post_id, conversation_id, number, f"{seat}: council {place.id}"),
+    )
+    return int(conversation_id)
+
+
+async def _dismiss(db: Connection, place: Place, seats: Sequence[str]) -> dict[str, int]:
+    rows = await db.fetch(
+        """select seat, id, cued_turn_id from conversations
+           where council_id = $1 and seat = any($2)""",
+        *(place.id, seats),
+    )
+    for row in rows:
+        await turns.end(db, row["cued_turn_id"], ADJOURNED)
+    return {row["seat"]: row["id"] for row in rows}
