@@ -50,13 +50,14 @@ def news(
     parts: list[str] = []
     through, length = min(after, council.last), 0
     while through < council.last and length < _NEWS_LENGTH:
-        event = record[through]
         through += 1
-        with_text |= isinstance(event, e.Proposed) and event.seat != seat
-        if line := _line(event, seat):
+        if line := _line(record[through - 1], seat):
             parts.append(f"Event {through}: {line}")
             length += len(line)
-    parts.append(_standing(council, with_text))
+    # A hash never comes before its text, even if the proposal is on a later page.
+    current = council.current
+    is_new = current is not None and current.event > after and current.author != seat
+    parts.append(_standing(council, with_text or is_new))
     more = " There is more news: call council_read." * (through < council.last)
     return "\n\n".join(
         [*parts, f"You have now seen event {through}: pass seen={through}.{more}"]
@@ -77,7 +78,7 @@ def _standing(council: Council, with_text: bool) -> str:
     else:
         lines = [f"The current version is {current.number}, hash {current.digest[:DIGEST_LENGTH]}."]
         lines += [quote(current.text)] * with_text
-        if council.version < council.first_eligible:
+        if not council.draft:
             lines.append(f"There is no {council.goal} yet. A first one builds on that version.")
     lines += (f"{seat}: {views.stance(council, seat)}" for seat in council.members)
     return "\n".join(lines)
@@ -95,6 +96,8 @@ def _line(event: Event, seat: str) -> str | None:
             return f"{author} withdrew challenge {number}."
         case e.Proposed(author, _, base) if author != seat:
             return f"{author} proposed version {base + 1}."
+        case e.Reopened(question=question):
+            return f"{views.announcement(event)}\n{quote(question)}"
         case e.Added() | e.Removed() | e.CommentsClosed():
             return views.announcement(event)
     return None

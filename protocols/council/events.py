@@ -36,7 +36,7 @@ class Opened:
     """For each seat."""
     minutes: float
     tokens: int
-    documents: Sequence[str] = ()
+    documents: Sequence[str] = field(default=(), converter=tuple[str, ...])
 
 
 @frozen

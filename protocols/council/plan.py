@@ -1,14 +1,26 @@
-"""A plan for work orders: steps, what each depends on, and how each is checked."""
+"""A plan for work orders: steps, what each depends on, and how each is checked.
+
+Stored plans are read with these models, so they may not become stricter.
+"""
 
 import json
+import re
 from graphlib import CycleError, TopologicalSorter
+from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+
+from protocols.text import plain
 
 SHAPE = (
     '{"steps": [{"id": "schema", "title": "…", "details": "…", "depends_on": ["another-id"], '
     '"checks": ["how to tell that it is done"]}]}'
 )
+_FENCE = re.compile(r"\A```(?:json)?|```\Z", re.IGNORECASE)
+
+# JSON's escapes can spell the control characters that the rules keep out of other text.
+_Text = Annotated[str, AfterValidator(plain)]
+_Words = Annotated[str, Field(min_length=1), AfterValidator(plain)]
 
 
 class BadPlan(Exception):
@@ -23,10 +35,10 @@ class _Strict(BaseModel):
 
 class Step(_Strict):
     id: str = Field(pattern=r"^[\w.-]{1,40}$")
-    title: str = Field(min_length=1, max_length=200)
-    details: str = ""
+    title: _Words
+    details: _Text = ""
     depends_on: list[str] = []
-    checks: list[str] = Field(min_length=1)
+    checks: list[_Words] = Field(min_length=1)
 
 
 class Plan(_Strict):
@@ -35,10 +47,10 @@ class Plan(_Strict):
 
 def parse(text: str) -> Plan:
     try:
-        plan = Plan.model_validate_json(text.removeprefix("```json").strip("`\n"))
+        plan = Plan.model_validate_json(_FENCE.sub("", text.strip()))
     except ValidationError as error:
         first = error.errors()[0]
-        where = ".".join(map(str, first["loc"])) or "the plan"
+        where = json.dumps(".".join(map(str, first["loc"]))) if first["loc"] else "the plan"
         raise BadPlan(f"{where}: {first['msg']}; a plan is JSON like {SHAPE}") from None
     needs = {step.id: step.depends_on for step in plan.steps}
     if len(needs) < len(plan.steps):

@@ -5,7 +5,7 @@ from attrs import evolve
 from protocols.council import events as e
 from protocols.council.events import Event, Goal, Phase
 from protocols.council.plan import BadPlan, canonical
-from protocols.council.state import DIGEST_LENGTH, Council, Member
+from protocols.council.state import DIGEST_LENGTH, Council, Fate, Member
 from protocols.text import plain
 
 MOST_SEATS = 16
@@ -38,15 +38,7 @@ def admit(council: Council, event: e.Order | e.Commented | e.Move) -> Event | No
         raise Refused(f"the council is not in session ({council.phase}); end your turn")
     if event.seat not in council.members:
         raise Refused("you are not on this council; end your turn")
-    match event:
-        case e.Found(text=text):
-            found = evolve(event, text=_text(text, LONGEST_REMARK))
-            return None if found in council.findings else found
-        case e.Proposed():
-            return _admit_proposal(council, event)
-    if not 0 <= event.seen <= council.last:
-        raise Refused(f"there has been no event {event.seen}")
-    return _admit_stance(council, event)
+    return _admit_move(council, event)
 
 
 def due(council: Council, now: float, *, caught_up: bool, spending: int = 0) -> list[Event]:
@@ -72,10 +64,15 @@ def is_current(council: Council, version: int | None) -> bool:
     return version == council.version
 
 
+def is_informed(council: Council, seen: int) -> bool:
+    """Of every challenge, and every word from a person."""
+    return seen >= council.must_see
+
+
 def agrees(council: Council, member: Member) -> bool:
-    """With the current version, having seen every challenge and every word from a person."""
+    """Whether it has an agreement that still counts."""
     has_agreed = member.agreed is not None and is_current(council, member.agreed)
-    return has_agreed and member.seen >= council.must_see
+    return has_agreed and is_informed(council, member.seen)
 
 
 def may_close(council: Council) -> bool:
@@ -99,7 +96,7 @@ def _wakings(council: Council, most_turns: int) -> list[Event]:
     objectors = {c.seat for c in council.open_challenges if is_current(council, c.version)}
     for seat, member in idle.items():
         # With no version to judge, or with its objection made, a seat may wait for the others.
-        owes_a_stance = council.version >= council.first_eligible and seat not in objectors
+        owes_a_stance = council.draft and seat not in objectors
         may_be_asked = member.news_at <= member.through and member.asked_again < TIMES_ASKED_AGAIN
         if may_be_asked and (owes_a_stance or is_still):
             woken.append(e.Woken(seat, asked_again=True))
@@ -111,55 +108,76 @@ def _wakings(council: Council, most_turns: int) -> list[Event]:
     return [e.GaveUp(f"{', '.join(undecided)} did not agree, though asked again")]
 
 
+def _admit_move(council: Council, move: e.Move) -> Event | None:
+    match move:
+        case e.Found(text=text):
+            found = evolve(move, text=_text(text, LONGEST_REMARK))
+            return None if found in council.findings else found
+        case e.Proposed():
+            return _admit_proposal(council, move)
+        case _ if not 0 <= move.seen <= council.last:
+            raise Refused(f"there has been no event {move.seen}")
+        case e.Challenged():
+            return _admit_challenge(council, move)
+        case e.Withdrew():
+            return _admit_withdrawal(council, move)
+        case e.Agreed():
+            return _admit_agreement(council, move)
+
+
 def _admit_proposal(council: Council, proposal: e.Proposed) -> Event | None:
     text = _text(proposal.text, LONGEST_OUTCOME)
-    try:
-        text = canonical(text) if council.goal is Goal.PLAN else text
-    except BadPlan as error:
-        raise Refused(str(error)) from None
-    if council.version >= council.first_eligible and text == council.versions[-1].text:
+    if council.goal is Goal.PLAN:
+        try:
+            text = _text(canonical(text), LONGEST_OUTCOME, "the plan, once it is indented,")
+        except BadPlan as error:
+            raise Refused(str(error)) from None
+    if council.draft and text == council.draft.text:
         return None
-    if not is_current(council, proposal.base):
-        why = f"you built on version {proposal.base}, but the current one is {council.version}"
-        raise Stale(why, proposal.base)
+    _check_current(council, proposal.base, "built on")
     return evolve(proposal, text=text)
 
 
-def _admit_stance(council: Council, stance: e.Challenged | e.Withdrew | e.Agreed) -> Event | None:
-    member = council.members[stance.seat]
-    own = [challenge for challenge in council.open_challenges if challenge.seat == stance.seat]
-    match stance:
-        case e.Challenged(text=text, seen=seen):
-            text = _text(text, LONGEST_REMARK)
-            if any(c.text == text and is_current(council, c.version) for c in own):
-                return None
-            if seen < member.relented_at:
-                raise Refused("this is older than your last stance; if you mean it, raise it again")
-            return evolve(stance, text=text)
-        case e.Withdrew(challenge=number, seen=seen):
-            if all(challenge.number != number for challenge in own) or seen < number:
-                raise Refused(f"you have no open challenge {number}")
-            return stance
-        case e.Agreed():
-            _check_agreement(council, stance, member)
-            return None if agrees(council, member) else stance
+def _admit_challenge(council: Council, challenge: e.Challenged) -> Event | None:
+    text, version = _text(challenge.text, LONGEST_REMARK), council.version_at(challenge.seen)
+    if any(c.text == text and c.version >= version for c in council.challenges_by(challenge.seat)):
+        return None
+    if challenge.seen < council.members[challenge.seat].relented_at:
+        raise Refused("this is older than your last stance; if you mean it, raise it again")
+    return evolve(challenge, text=text)
 
 
-def _check_agreement(council: Council, agreement: e.Agreed, member: Member) -> None:
-    if council.version < council.first_eligible:
+def _admit_withdrawal(council: Council, withdrawal: e.Withdrew) -> Event | None:
+    number = withdrawal.challenge
+    fates = {c.number: c.fate for c in council.challenges if c.seat == withdrawal.seat}
+    if fates.get(number) in (None, Fate.UNRESOLVED):
+        raise Refused(f"you have no open challenge {number}")
+    if fates[number] is not Fate.OPEN:
+        return None
+    if withdrawal.seen < number:
+        raise Refused(f"this is older than challenge {number}; if you mean it, withdraw it again")
+    return withdrawal
+
+
+def _admit_agreement(council: Council, agreement: e.Agreed) -> Event | None:
+    if not council.draft:
         raise Refused(f"there is no {council.goal} to agree with yet; propose one")
-    if not is_current(council, agreement.version):
-        why = (
-            f"you agreed with version {agreement.version}, but the current one is {council.version}"
-        )
-        raise Stale(why, agreement.version)
+    _check_current(council, agreement.version, "agreed with")
     digest = council.versions[agreement.version - 1].digest
     if len(agreement.digest) < DIGEST_LENGTH or not digest.startswith(agreement.digest):
         raise Refused(f"that is not the hash of version {agreement.version}")
-    if agreement.seen < council.must_see or (
-        member.agreed is None and agreement.seen < member.relented_at
-    ):
+    member = council.members[agreement.seat]
+    if agrees(council, member):
+        return None
+    if not is_informed(council, agreement.seen) or agreement.seen < member.relented_at:
         raise Refused("there is news that you had not seen; read it, and agree again if you do")
+    return agreement
+
+
+def _check_current(council: Council, version: int, did: str) -> None:
+    if not is_current(council, version):
+        why = f"you {did} version {version}, but the current one is {council.version}"
+        raise Stale(why, version)
 
 
 def _admit_order(council: Council, order: e.Order) -> Event | None:
@@ -193,17 +211,22 @@ def _admit_steering(council: Council, order: e.Order) -> Event | None:
             raise Refused(f"`{seat}` is not on this council")
         case e.Removed() if len(council.members) == 1:
             raise Refused("that is its last seat; cancel the council instead")
-        case e.Added() | e.Removed() if council.phase is not Phase.AGREED:
-            return order  # also before a reopening, but the roster of an agreement stands
+        case e.Added() | e.Removed() if council.phase is Phase.AGREED:
+            raise Refused("the roster of an agreement stands; reopen the council first")
+        case e.Added() | e.Removed():
+            return order  # also before a reopening
         case _ if not council.is_sitting:
             raise Refused(f"the council has finished ({council.phase})")
-        case e.Paused() if council.phase is Phase.PAUSED:
-            return None
-        case e.Resumed() if council.phase is Phase.OPEN:
-            return None
-        case e.CommentsClosed() if not council.takes_comments:
-            return None
-    return order
+    return None if _is_so_already(council, order) else order
+
+
+def _is_so_already(council: Council, order: e.Order) -> bool:
+    match order:
+        case e.Paused():
+            return council.phase is Phase.PAUSED
+        case e.Resumed():
+            return council.phase is Phase.OPEN
+    return isinstance(order, e.CommentsClosed) and not council.takes_comments
 
 
 def _text(text: str, longest: int, what: str = "the text") -> str:

@@ -1,6 +1,7 @@
 """Where a council stands: its record, folded. Nothing here refuses; `rules` has done that."""
 
 import hashlib
+from bisect import bisect_right
 from collections.abc import Callable, Mapping, Sequence
 from enum import StrEnum
 
@@ -19,6 +20,9 @@ class Version:
     text: str
     author: str
     digest: str
+    goal: Goal
+    event: int
+    """The number of the one that proposed it."""
 
 
 class Fate(StrEnum):
@@ -35,6 +39,7 @@ class Challenge:
     seat: str
     text: str
     version: int
+    """The latest that its author had seen."""
     fate: Fate = Fate.OPEN
 
 
@@ -46,9 +51,11 @@ class Member:
     seen: int = 0
     """What it had seen when it agreed."""
     relented_at: int = 0
-    """When it joined, or last agreed or withdrew. An older challenge cannot undo that."""
+    """When it joined, or last agreed or withdrew. No stance from before that is taken."""
     news_at: int = 0
+    """The latest event that is a reason to wake it."""
     through: int = 0
+    """The latest event that its finished turns have dealt with."""
     missed: bool = False
     """Its last turn failed, so it may know nothing of what came before."""
     is_busy: bool = False
@@ -65,8 +72,6 @@ class Council:
     goal: Goal = Goal.OUTCOME
     members: Mapping[str, Member] = field(factory=dict)
     versions: tuple[Version, ...] = ()
-    first_eligible: int = 1
-    """A plan is not agreed by agreeing with the outcome that it is for."""
     challenges: tuple[Challenge, ...] = ()
     findings: tuple[e.Found, ...] = ()
     must_see: int = 0
@@ -88,12 +93,24 @@ class Council:
         return self.versions[-1] if self.versions else None
 
     @property
+    def draft(self) -> Version | None:
+        """What can be agreed: a plan is not agreed by agreeing with the outcome that it is for."""
+        return self.current if self.current and self.current.goal is self.goal else None
+
+    @property
     def is_sitting(self) -> bool:
         return self.phase in (Phase.OPEN, Phase.PAUSED)
 
     @property
     def open_challenges(self) -> Sequence[Challenge]:
         return [challenge for challenge in self.challenges if challenge.fate is Fate.OPEN]
+
+    def challenges_by(self, seat: str) -> Sequence[Challenge]:
+        """Those that are open."""
+        return [c for c in self.challenges if c.seat == seat and c.fate is Fate.OPEN]
+
+    def version_at(self, event: int) -> int:
+        return bisect_right(self.versions, event, key=lambda version: version.event)
 
     def after(self, event: Event, now: float) -> "Council":
         council = evolve(self, last=self.last + 1)
@@ -112,7 +129,9 @@ class Council:
                 }
                 return _with(council, seat, is_busy=True, **counts)
             case e.Rested(seat, through, tokens, failed):
-                through = max(through, council.members[seat].through)
+                member = council.members[seat]
+                # What a failed turn passed over was never read, so it is not built on.
+                through = through if member.missed else max(through, member.through)
                 council = evolve(council, tokens=council.tokens + tokens)
                 return _with(council, seat, is_busy=False, through=through, missed=failed)
             case e.Closed():
@@ -124,11 +143,11 @@ class Council:
 def _after_order(council: Council, order: e.Order, now: float) -> Council:
     match order:
         case e.Opened(question=question, roles=roles):
-            members = {seat: Member(role) for seat, role in roles.items()}
+            # By name, since stored JSON does not keep the order of its keys.
+            members = {seat: Member(roles[seat]) for seat in sorted(roles)}
             return _begun(evolve(council, opened=order, members=members), question, now)
         case e.Reopened(_, question, goal):
-            first = council.first_eligible if goal is council.goal else council.version + 1
-            return _begun(evolve(council, goal=goal, first_eligible=first), question, now)
+            return _begun(evolve(council, goal=goal), question, now)
         case e.Added(_, seat, role):
             member = Member(role, relented_at=council.last, news_at=council.last)
             return evolve(council, members={**council.members, seat: member})
@@ -152,10 +171,11 @@ def _after_move(council: Council, move: e.Move) -> Council:
             return _with_news(evolve(council, findings=(*council.findings, move)), but=seat)
         case e.Proposed(seat, text):
             digest = hashlib.sha256(text.encode()).hexdigest()
-            version = Version(council.version + 1, text, seat, digest)
+            version = Version(council.version + 1, text, seat, digest, council.goal, council.last)
             return _with_news(evolve(council, versions=(*council.versions, version)), but=seat)
-        case e.Challenged(seat, text):
-            challenges = (*council.challenges, Challenge(council.last, seat, text, council.version))
+        case e.Challenged(seat, text, seen):
+            challenge = Challenge(council.last, seat, text, council.version_at(seen))
+            challenges = (*council.challenges, challenge)
             council = evolve(council, challenges=challenges, must_see=council.last)
             return _with_news(_with(council, seat, agreed=None), but=seat)
         case e.Withdrew(seat, number):

@@ -10,23 +10,25 @@ from attrs import asdict
 from protocols.council import events as e
 from protocols.council import plan, rules
 from protocols.council.events import Event, Goal, Phase
-from protocols.council.state import DIGEST_LENGTH, Council, Version
+from protocols.council.state import DIGEST_LENGTH, Council, Fate, Version
 from protocols.replies import fenced
 from protocols.text import quote
 
+_STATUS_LENGTH = 3800
+"""A little under the shortest post that a chat allows."""
 _STATUS_DIFFERENCE = 1200
-_STATUS_CHALLENGES = 5
+_CHALLENGES_SHOWN = 5
 _GIST = 160
 _COMPARED_LINES = 2000
 
 
 def stance(council: Council, seat: str) -> str:
     member = council.members[seat]
-    own = [str(challenge.number) for challenge in council.open_challenges if challenge.seat == seat]
     if rules.agrees(council, member):
         return f"agrees with version {member.agreed}"
-    if own:
-        return f"challenges ({', '.join(own)})"
+    if own := council.challenges_by(seat):
+        latest = ", ".join(str(challenge.number) for challenge in own[-_CHALLENGES_SHOWN:])
+        return f"challenges ({'…, ' * (len(own) > _CHALLENGES_SHOWN)}{latest})"
     if member.agreed and rules.is_current(council, member.agreed):
         return "agreed before the latest challenge or comment"
     return f"agreed only with version {member.agreed}" if member.agreed else "has taken no stance"
@@ -34,6 +36,13 @@ def stance(council: Council, seat: str) -> str:
 
 def difference(council: Council, since: int) -> str:
     return _difference(council.versions[since - 1] if since else None, council.versions[-1])
+
+
+def _last_change(council: Council) -> str | None:
+    """None for a first draft: a plan is no revision of the outcome that it is for."""
+    if council.version < 2 or any(v.goal is not council.goal for v in council.versions[-2:]):
+        return None
+    return difference(council, council.version - 1)
 
 
 @lru_cache(maxsize=16)  # the status shows it after every event
@@ -66,69 +75,70 @@ def post_for(council: Council, event: Event) -> str | None:
         case e.Found(_, text):
             return f"**Finding**\n\n{text}"
         case e.Challenged(_, text):
-            return f"**Challenge {council.last}**, to version {council.version}\n\n{text}"
+            version = council.challenges[-1].version
+            return f"**Challenge {council.last}**, to version {version}\n\n{text}"
         case e.Withdrew(_, number):
             return f"I withdraw challenge {number}."
         case e.Proposed():
             heading = f"**I propose {_title(council.versions[-1])}**"
-            if council.version == council.first_eligible:
-                return f"{heading}\n\n{_readable(council)}"
-            return f"{heading}\n\n{fenced(difference(council, council.version - 1), 'diff')}"
+            change = _last_change(council)
+            body = fenced(change, "diff") if change else _readable(council.versions[-1])
+            return f"{heading}\n\n{body}"
         case e.Opened() | e.Cancelled():
             return None
     return announcement(event) if isinstance(event, e.Order) else None
 
 
 def status(number: int, council: Council) -> str:
-    current = council.current
-    lines = [f"#### Council {number}: {council.phase}", ""]
-    lines += [
-        f"It is at {_title(current)}, by {current.author}." if current else "No draft yet.",
-        "",
+    """It fits one post. What there is no room for is left to the panel."""
+    current, challenges = council.current, council.open_challenges
+    rows = [
+        f"| {seat} | {stance(council, seat)} | {member.turns}{', at work' * member.is_busy} |"
+        for seat, member in council.members.items()
     ]
-    lines += ["| Seat | Stance | Turns |", "|---|---|---|"]
-    for seat, member in council.members.items():
-        lines.append(
-            f"| {seat} | {stance(council, seat)} | {member.turns}{', at work' * member.is_busy} |"
-        )
-    challenges = council.open_challenges
-    for challenge in challenges[-_STATUS_CHALLENGES:]:
-        lines += [
-            "",
-            f"Challenge {challenge.number}, by {challenge.seat}:",
-            quote(_gist(challenge.text)),
-        ]
-    if council.version > council.first_eligible:
-        change = difference(council, council.version - 1)
-        lines += ["", fenced(_gist(change, _STATUS_DIFFERENCE, keep_lines=True), "diff")]
-    return "\n".join(lines)
+    parts = [
+        f"#### Council {number}: {council.phase}",
+        f"It is at {_title(current)}, by {current.author}." if current else "No draft yet.",
+        "\n".join(["| Seat | Stance | Turns |", "|---|---|---|", *rows]),
+    ]
+    details = [
+        f"Challenge {challenge.number}, by {challenge.seat}:\n{quote(_gist(challenge.text))}"
+        for challenge in challenges[-_CHALLENGES_SHOWN:]
+    ]
+    if change := _last_change(council):
+        details.append(fenced(_cut(change, _STATUS_DIFFERENCE), "diff"))
+    for detail in details:
+        if len("\n\n".join([*parts, detail])) <= _STATUS_LENGTH:
+            parts.append(detail)
+    return "\n\n".join(parts)
 
 
 def verdict(number: int, council: Council) -> str:
     """The closing post."""
-    if council.phase is Phase.AGREED:
-        who = f"{', '.join(council.members)} agree with {_title(council.versions[-1])}."
-        return f"#### Council {number} has agreed\n\n{who}\n\n{_readable(council)}"
-    heading = "was cancelled" if council.phase is Phase.CANCELLED else "reached no agreement"
-    latest = (
-        f"The latest was {_title(council.current)}." if council.current else "There was no draft."
-    )
-    lines = [
-        f"#### Council {number} {heading}",
-        "",
-        f"It ended because {council.reason}. {latest}",
-        "",
+    current = council.current
+    unresolved = [
+        f"Challenge {c.number}, by {c.seat}, is {c.fate}.\n{quote(_gist(c.text))}"
+        for c in council.challenges
+        if c.fate is Fate.UNRESOLVED
     ]
+    if current and council.phase is Phase.AGREED:
+        verb = "agrees" if len(council.members) == 1 else "agree"
+        who = f"{', '.join(council.members)} {verb} with {_title(current)}."
+        heading = f"#### Council {number} has agreed"
+        return "\n\n".join([heading, who, *unresolved, _readable(current)])
+    ending = "was cancelled" if council.phase is Phase.CANCELLED else "reached no agreement"
+    latest = f"The latest was {_title(current)}." if current else "There was no draft."
+    dissent = []
     for seat in council.members:
-        lines.append(f"- {seat} {stance(council, seat)}")
-        lines += (f"  - {_gist(c.text)}" for c in council.open_challenges if c.seat == seat)
-    return "\n".join(lines)
+        dissent.append(f"- {seat} {stance(council, seat)}")
+        dissent += (f"  {quote(_gist(c.text))}" for c in council.challenges_by(seat))
+    why = f"It ended because {council.reason}. {latest}"
+    return "\n\n".join([f"#### Council {number} {ending}", why, "\n".join(dissent), *unresolved])
 
 
 def result(number: int, council: Council, record: Sequence[Event]) -> str:
     """The document. Whatever a seat or a person wrote is quoted."""
-    assert council.opened
-    questions = dict.fromkeys([council.opened.question, council.question])
+    questions = dict.fromkeys(a.question for a in record if isinstance(a, e.Opened | e.Reopened))
     is_agreed, current = council.phase is Phase.AGREED, council.current
     sections = {
         "Question": [quote(question) for question in questions],
@@ -168,7 +178,7 @@ def panel(council: Council) -> dict[str, Any]:
         "limits": {"turns": opened.turns, "minutes": opened.minutes, "tokens": opened.tokens},
         "deadline": council.deadline,
         "tokens": council.tokens,
-        "version": current and {**asdict(current), "markdown": _readable(council)},
+        "version": current and {**asdict(current), "markdown": _readable(current)},
         "difference": difference(council, council.version - 1) if council.version > 1 else None,
         "seats": [
             {
@@ -187,25 +197,24 @@ def panel(council: Council) -> dict[str, Any]:
 
 
 def _text(council: Council) -> list[str]:
-    if not (current := council.current):
+    if not (draft := council.draft):
         return []
-    source = f"Version {current.number}, by {current.author}. SHA-256 `{current.digest}`."
-    return [source, fenced(current.text, "json" if _is_plan(council) else "markdown")]
+    source = f"Version {draft.number}, by {draft.author}. SHA-256 `{draft.digest}`."
+    return [source, fenced(draft.text, "json" if draft.goal is Goal.PLAN else "markdown")]
 
 
-def _is_plan(council: Council) -> bool:
-    return council.goal is Goal.PLAN and council.version >= council.first_eligible
-
-
-def _readable(council: Council) -> str:
-    text = council.versions[-1].text
-    return plan.as_markdown(plan.parse(text)) if _is_plan(council) else text
+def _readable(version: Version) -> str:
+    is_plan = version.goal is Goal.PLAN
+    return plan.as_markdown(plan.parse(version.text)) if is_plan else version.text
 
 
 def _title(version: Version) -> str:
     return f"version {version.number} (`{version.digest[:DIGEST_LENGTH]}`)"
 
 
-def _gist(text: str, length: int = _GIST, *, keep_lines: bool = False) -> str:
-    text = text if keep_lines else " ".join(text.split())
+def _gist(text: str) -> str:
+    return _cut(" ".join(text.split()), _GIST)
+
+
+def _cut(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 1] + "…"

@@ -13,14 +13,19 @@ from protocols.council.events import Goal
 
 PLAN_QUESTION = "Turn the agreed outcome into a plan of work orders."
 
-_NAME = r"@([\w.-]*\w)"
+_NAME = r"@((?>[\w.-]*\w))"
+_ROLE = r"[ \t]*+\(((?:[^()\n]|\([^()\n]*+\))++)\)"
 _COUNCIL = re.compile(rf"{_NAME}[,:]?\s++council\b[:,]?\s*+(.*)", re.IGNORECASE | re.DOTALL)
-_SEAT = re.compile(rf"(?:and\s++)?{_NAME}(?:\s*+\(([^()\n]{{1,300}})\))?[,:]?\s*+")
+# A possessive, as in `@codex's idea`, belongs to the question.
+_SEAT = re.compile(rf"(?:(?:and|&)\s++)?{_NAME}(?!['\u2019]s)(?:{_ROLE})?[,:;.!]?\s*+")
+_VERB = re.compile(r"(pause|resume|cancel|close|add|remove|reopen|plan)\b[:,]?\s*+", re.IGNORECASE)
 _BARE: dict[str, Callable[[str], e.Order]] = {
     "pause": e.Paused,
     "resume": e.Resumed,
     "cancel": e.Cancelled,
     "close comments": e.CommentsClosed,
+    "close-comments": e.CommentsClosed,
+    "plan": lambda by: e.Reopened(by, PLAN_QUESTION, Goal.PLAN),
 }
 
 
@@ -34,7 +39,7 @@ class Summons:
 
 @frozen
 class Unclear:
-    pass
+    """It begins like an order, so it is not to pass for an ordinary message."""
 
 
 def meaning(post: Post, seats: Container[str]) -> Summons | e.Order | Unclear | e.Commented | None:
@@ -53,27 +58,32 @@ def order_in(text: str, by: str, seats: Container[str]) -> Summons | e.Order | U
     if not found or found[1].lower() not in seats:
         return None
     rest = found[2]
-    word = " ".join(rest.lower().split()).rstrip(".!")
-    verb, _, argument = re.sub(r"\s+", " ", rest, count=1).partition(" ")
+    if rest.startswith("@"):
+        return _summons(rest)
+    words = " ".join(rest.lower().split()).rstrip(".!")
+    if words in _BARE:
+        return _BARE[words](by)
+    if verb := _VERB.match(rest):
+        return _steering(verb[1].lower(), rest[verb.end() :], by)
+    return Unclear() if words in ("", "?", "help", "stop") else None
+
+
+def _steering(verb: str, argument: str, by: str) -> e.Order | Unclear:
     named = _SEAT.fullmatch(argument)
-    match verb.lower().rstrip(":"):
-        case _ if word in _BARE:
-            return _BARE[word](by)
-        case _ if word == "plan":
-            return e.Reopened(by, PLAN_QUESTION, Goal.PLAN)
+    match verb:
         case "reopen":
             return e.Reopened(by, argument, Goal.OUTCOME)
         case "add" if named:
             return e.Added(by, named[1].lower(), named[2] or "")
         case "remove" if named:
             return e.Removed(by, named[1].lower())
-        case "":
-            return Unclear()
-    return _summons(rest) if rest.startswith("@") else None
+    return Unclear()
 
 
 def _summons(text: str) -> Summons:
-    roles, start = {}, 0
-    while named := _SEAT.match(text, start):
+    """The question begins where the names end, or at one that comes a second time."""
+    roles: dict[str, str] = {}
+    start = 0
+    while (named := _SEAT.match(text, start)) and named[1].lower() not in roles:
         roles[named[1].lower()], start = named[2] or "", named.end()
     return Summons(text[start:], roles)
