@@ -29,9 +29,8 @@ class Answers:
             return arrival
         waiting = [a for a in self._open_before(post) if self._is_addressed(a, post, mentioned)]
         for asking in waiting:
-            is_for_them = (
-                asking.seat in mentioned or post.author.id == asking.turn.message.author.id
-            )
+            is_asked = post.author.id == asking.turn.message.author.id
+            is_for_them = is_asked or asking.seat in mentioned or post.author.name in asking.whom()
             may_ask = self._services.may_ask(asking.seat, post)
             if isinstance(asking.request, Question) and is_for_them and may_ask:
                 files = "".join(f"\n(A file that you cannot open: {f.name})" for f in post.files)

@@ -3,36 +3,40 @@
 All goes through one serial task, and no step waits for a model, so a slow seat delays no other.
 """
 
+import math
 import time
 from collections import deque
 from collections.abc import Mapping
 from contextlib import suppress
+from typing import cast
 
 import trio
 from attrs import evolve
 
-from helix_actors.actors.messages import CHAT, OUTBOX, ROOMS, Flush, Open, Pause, Review
+from helix_actors.actors.messages import CHAT, ROOMS, Open, Pause, Review
 from helix_actors.bell import Bell
 from helix_actors.council import fitness
 from helix_actors.council.calls import Brief, Direct, Speak
 from helix_actors.council.clerk import Clerk
 from helix_actors.errors import HelixError
 from helix_actors.services import Services
-from helix_actors.store import councils, minutes
+from helix_actors.store import councils
+from helix_actors.store.councils import Heard, Place
 from protocols import notices
-from protocols.chat import Post
 from protocols.council import briefing, rules, words
 from protocols.council import events as e
 from protocols.council.rules import Refused
-from supervisors import Actor, ActorGone
+from supervisors import Actor, ActorGone, Ref
 
 _TICK_SECONDS = 1
 _WAITING_TICK_SECONDS = 0.1
 
 
 class CouncilActor(Actor):
-    def __init__(self, services: Services, council_id: int) -> None:
-        self._services, self._db, self._id = services, services.db, council_id
+    def __init__(self, services: Services, place: Place, seating: trio.Lock) -> None:
+        """All councils share `seating`, so that no two are promised the same terminal."""
+        self._services, self._db, self._seating = services, services.db, seating
+        self._place, self._id = place, place.id
         self._bell = Bell()
         self._requests: deque[Brief | Speak | Direct] = deque()
         self._offered: dict[str, int] = {}
@@ -55,71 +59,78 @@ class CouncilActor(Actor):
         return self._details
 
     async def _run(self) -> None:
-        place = await self._db.run(councils.place, self._id)
-        assert place
-        self._place = place
-        loaded = await self._db.run(councils.load, self._id)
-        self._clerk = clerk = Clerk(self._services, self.root, place, *loaded)
+        self._clerk = clerk = await Clerk.open(self._services, self.root, self._place)
+        if self.predecessor:
+            await clerk.repeat_hints()
         while True:
-            summoned = await self._hear()
-            while self._requests and not rules.may_close(clerk.council):
+            await self._hear()
+            for _ in range(len(self._requests)):  # later ones must not keep the limits waiting
                 await self._serve(self._requests.popleft())
+                if rules.may_close(clerk.council):
+                    break
             await self._advance()
             self.proven()
-            council = clerk.council
-            self._details = {"room": place.room, "phase": council.phase, "version": council.version}
-            if self._requests:
-                await self._serve(self._requests.popleft())
-                continue
-            pause = _WAITING_TICK_SECONDS if rules.may_close(council) else _TICK_SECONDS
-            with trio.move_on_after(pause) as quiet:
-                await self._bell.wait()
-            if quiet.cancelled_caught and not council.is_sitting:
-                await self._db.run(councils.mark_attended, self._id, summoned)
+            council, room = clerk.council, self._place.room
+            self._details = {"room": room, "phase": council.phase, "version": council.version}
+            if not (self._requests or await self._is_rung() or council.is_sitting):
                 return self.finish()
 
-    async def _hear(self) -> int:
+    async def _is_rung(self) -> bool:
+        is_waiting = rules.may_close(self._clerk.council)
+        with trio.move_on_after(_WAITING_TICK_SECONDS if is_waiting else _TICK_SECONDS) as tick:
+            await self._bell.wait()
+        return not tick.cancelled_caught
+
+    async def _hear(self) -> None:
         hearing = await self._db.run(councils.hear, self._place)
         self._is_gone = hearing.is_gone
-        for post_id, revision, post in hearing.posts:
-            why = None
-            try:
-                if await self._take(self._event_in(post), (post_id, revision)):
-                    continue
-            except Refused as refusal:
-                why = await self._clerk.host(), notices.council_refused(str(refusal))
-            await self._db.run(minutes.pass_over, self._id, (post_id, revision), why)
-            (self.root / OUTBOX).tell(Flush())
         if hearing.is_gone and self._clerk.council.is_sitting:
-            await self._clerk.enter(e.Cancelled("whoever deleted its opening post"))
-        return hearing.summoned
+            await self._clerk.enter(e.Cancelled("whoever deleted its opening post"), publish=False)
+        for heard in hearing.posts:
+            await self._consider(heard)
+        if hearing.summoned:
+            await self._db.run(councils.mark_attended, self._id, hearing.summoned)
 
-    def _event_in(self, post: Post) -> e.Order | e.Commented | None:
-        services = self._services
-        match words.meaning(post, services.config.seats):
+    async def _consider(self, heard: Heard) -> None:
+        """A post that was meant for the council alone is never dropped without a word."""
+        try:
+            if await self._take(self._event_in(heard), heard):
+                return
+            is_lost = heard.routing == councils.COMMENT and not heard.post.edited_at
+            why = notices.comments_closed() if is_lost else None
+        except Refused as refusal:
+            why = notices.council_refused(str(refusal))
+        await self._clerk.pass_over(heard, why)
+
+    def _event_in(self, heard: Heard) -> e.Order | e.Commented | None:
+        config = self._services.config
+        match words.meaning(heard.post, config.seats):
             case e.Commented() as comment:
                 return comment
-            case _ if post.author.name not in services.operators(post.channel_id):
-                return None  # the room has told them
+            case _ if heard.routing != councils.ORDER:
+                return None  # the room has refused it
             case words.Summons(question, roles):
-                return e.Opened(post.author.name, question, roles, **services.config.council_limits)
+                return e.Opened(heard.post.author.name, question, roles, **config.council_limits)
             case words.Unclear() | None:
                 return None
             case order:
                 return order
 
     async def _take(
-        self, event: e.Order | e.Commented | e.Move | None, source: tuple[int, int] | None = None
+        self, event: e.Order | e.Commented | e.Move | None, source: Heard | None = None
     ) -> bool:
         """Say whether it changed anything."""
         council = self._clerk.council
         if not (event and (admitted := rules.admit(council, event))):
             return False
-        if isinstance(admitted, e.Order):
-            if self._is_gone and council.phase:
-                raise Refused("its opening post is deleted, or its room has moved")
+        if not isinstance(admitted, e.Order):
+            await self._clerk.enter(admitted, source)
+            return True
+        if self._is_gone:
+            raise Refused("its opening post is deleted, or its room has moved")
+        async with self._seating:
             await fitness.check(self._services, self._place, council, admitted)
-        await self._clerk.enter(admitted, source)
+            await self._clerk.enter(admitted, source)
         return True
 
     async def _serve(self, request: Brief | Speak | Direct) -> None:
@@ -166,9 +177,16 @@ class CouncilActor(Actor):
             for rest in await self._db.run(councils.rests, self._id, busy):
                 through = self._offered.get(rest.seat, 0) if rest.answered else clerk.council.last
                 await clerk.enter(e.Rested(rest.seat, through, rest.tokens, not rest.answered))
-        spending = self._services.benches.spending(self._id)
+        spending = await self._spending()
         for event in rules.due(clerk.council, time.time(), caught_up=False, spending=spending):
             await clerk.enter(event)
+
+    async def _spending(self) -> int:
+        """The tokens that the record lacks: of turns under way, and of those that an order cut."""
+        after, tokens = self._clerk.council.began_after, self._services.benches.spending(self._id)
+        if any(isinstance(event, e.Paused | e.Removed) for event in self._clerk.record[after:]):
+            tokens += await self._db.run(councils.tokens_adjourned, self._id, after + 1)
+        return tokens
 
     async def _close(self) -> None:
         """With the room caught up and held still, so that no word from a person can be missed."""
@@ -176,17 +194,21 @@ class CouncilActor(Actor):
         (self.root / ROOMS).tell(Open(self._place.channel))
         try:
             with suppress(ActorGone), trio.move_on_after(_TICK_SECONDS) as waiting:
+                # First, since a socket that came back during the pause would hide its gap.
+                if not await self._is_connected(room):
+                    return
                 await room.ask(Pause(over))
-                waiting.deadline = float("inf")
+                waiting.deadline = math.inf
                 await self._hear()
-                caught_up = await self._is_connected()
+                caught_up = await self._is_connected(room)
                 if rules.due(self._clerk.council, time.time(), caught_up=caught_up) == [e.Closed()]:
                     await self._clerk.enter(e.Closed())
         finally:
             over.set()
 
-    async def _is_connected(self) -> bool:
+    async def _is_connected(self, room: Ref) -> bool:
         """A room that no connection serves does not know that it is behind."""
         chat = self._services.chats.of(self._place.channel).name
         connections = await (self.root / CHAT / chat).snapshot()
-        return any(connections.at(s).details.get("connected") for s in self._clerk.council.members)
+        seats = cast(list[str], (await room.snapshot()).details.get("seats", []))
+        return any(connections.at(seat).details.get("connected") for seat in seats)

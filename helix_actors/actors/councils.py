@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import trio
 from attrs import frozen
 
 from helix_actors.actors.council import CouncilActor
@@ -22,6 +23,7 @@ class Councils(Supervisor):
         super().__init__(PATIENT)
         self._services = services
         self._by_root: dict[str, str] = {}
+        self._seating = trio.Lock()
 
     def start(self) -> None:
         super().start()
@@ -51,7 +53,7 @@ class Councils(Supervisor):
         if self.has_child(name):
             (self.ref / name).tell(Review())
         else:
-            make = partial(CouncilActor, self._services, place.id)
+            make = partial(CouncilActor, self._services, place, self._seating)
             self.start_child(Child(name, make, Restart.TRANSIENT))
 
     async def _find(self, council_id: int | None) -> _Found:

@@ -19,7 +19,7 @@ from helix_actors.actors.legacy import Legacy
 from helix_actors.actors.messages import COUNCILS, HERALD, OUTBOX, Flush, Review, Stir
 from helix_actors.council import calls
 from helix_actors.services import Services
-from helix_actors.store import attempts, memory
+from helix_actors.store import attempts, councils, memory
 from helix_actors.store.attempts import Attempt
 from helix_actors.store.conversations import Turn, Unseen
 from helix_actors.store.outbox import Lane
@@ -70,7 +70,9 @@ class Courier:
             brief = partial(calls.Brief, turn.conversation.seat, engine.remembers(turn))
             if (text := await calls.ask(self._root, council_id, brief)) is None:
                 return None
-            turn = evolve(turn, message=evolve(turn.message, text=text), last_was_dropped=False)
+            files = await services.db.run(councils.attachments, council_id)
+            message = evolve(turn.message, text=text, files=files)
+            turn = evolve(turn, message=message, last_was_dropped=False)
         written = await engine.write_prompt(turn, unseen)
         prompt = provider.spell(services.credentials.redact(written.text))
         if not engine.has_room_for(prompt):

@@ -96,7 +96,8 @@ class Herald(Actor):
             if bench and not bench.askings and turn.turn_id not in self._typing:
                 self._typing.add(turn.turn_id)
                 await self._try(self._type, turn)
-            if is_tick and (text := self._progress(turn)):
+            # A council has one status post for all its turns.
+            if is_tick and not turn.in_council and (text := self._progress(turn)):
                 await self._show_progress(turn, text)
 
     async def _type(self, turn: Unfinished) -> None:

@@ -7,6 +7,7 @@ from attrs import evolve
 
 from helix_actors.actors.answers import Answers
 from helix_actors.actors.orders import Orders
+from helix_actors.council.clerk import host_among
 from helix_actors.services import Services
 from helix_actors.store import councils, outbox, posts, turns
 from helix_actors.store.posts import Arrival, Stored
@@ -15,8 +16,9 @@ from protocols import notices
 from protocols.chat import AuthorKind, Post
 from protocols.commands import command_in
 from protocols.council import words
+from protocols.council.events import Reopened
 from protocols.mentions import EVERYONE, Mentions
-from protocols.routing import HELIX, Audience, Route, Unaddressed, added_by_edit, route
+from protocols.routing import Audience, Route, Unaddressed, added_by_edit, route
 from protocols.signs import is_progress
 from protocols.text import storable
 from supervisors import Ref
@@ -70,13 +72,13 @@ class Intake:
         if post.created_at <= (self.room.history_ms or 0):
             return Arrival(post=post, routing="nobody: it was imported as history")
         if order := self._council_order(post):
-            return self._for_council(post, order)
+            return self._for_council(post, order, live)
         mentioned, command = await self._mentioned(post), command_in(post.text)
         is_new = not (command or post.edited_at or post.deleted)
         if is_new and (answer := await self._answers.take(post, mentioned)):
             return answer
-        if post.thread and not (mentioned or command) and (comment := await self._comment(post)):
-            return comment
+        if not (mentioned or command) and await self._is_in_council(post):
+            return Arrival(post=post, routing=councils.COMMENT)
         where = await self._route(post, mentioned)
         if command and where.asks:
             orders = Orders(self._services, self._root, self.room, post, where.asks)
@@ -89,26 +91,30 @@ class Intake:
     def _council_order(self, post: Post) -> object:
         return words.order_in(post.text, post.author.name, self.room.conversations)
 
-    def _for_council(self, post: Post, order: object) -> Arrival:
-        seats, arrival = self.room.conversations, Arrival(post=post, routing="the council")
-        speaker = HELIX if HELIX in seats else self._reader
-        if any((post.id, seat) in self.endings for seat in seats):  # it was carried out already
-            return arrival
+    def _for_council(self, post: Post, order: object, live: bool) -> Arrival:
+        seats = self.room.conversations
+        if post.deleted or any((post.id, seat) in self.endings for seat in seats):
+            return Arrival(post=post, routing="nobody: the order is deleted, or was obeyed already")
         if post.author.name not in self._services.operators(post.channel_id):
-            return evolve(arrival, notices=[(speaker, notices.operators_only())])
-        if post.edited_at:
-            return evolve(arrival, notices=[(speaker, notices.edited_order())])
-        if isinstance(order, words.Unclear):
-            return evolve(arrival, notices=[(speaker, notices.council_usage())])
-        return evolve(arrival, is_for_council=True)
+            why_not = notices.operators_only()
+        elif post.edited_at:
+            why_not = notices.edited_order()
+        elif isinstance(order, words.Unclear):
+            why_not = notices.council_usage()
+        elif isinstance(order, words.Summons | Reopened) and self._is_overdue(post, live):
+            why_not = notices.council_refused("it was posted too long ago; write it again")
+        else:
+            return Arrival(post=post, routing=councils.ORDER, is_for_council=True)
+        said = [(host_among(list(seats)), why_not)]
+        return Arrival(post=post, routing="nobody: the order is refused", notices=said)
 
-    async def _comment(self, post: Post) -> Arrival | None:
-        """An unaddressed post in an open council's thread goes only to the council."""
-        takes = await self._services.db.run(councils.takes_comments, self.room.id, post.root)
-        if takes is None:
-            return None
-        said = [] if takes else [(self._reader, notices.comments_closed())]
-        return Arrival(post=post, routing="the council", notices=said)
+    async def _is_in_council(self, post: Post) -> bool:
+        run, room_id = self._services.db.run, self.room.id
+        return bool(post.thread) and await run(councils.sits_in, room_id, post.root)
+
+    def _is_overdue(self, post: Post, live: bool) -> bool:
+        age_hours = (time.time() - max(post.created_at, post.edited_at) / 1000) / 3600
+        return not live and age_hours > self._services.config.limits.overdue_hours
 
     async def _edit(self, post: Post, before: Stored, live: bool) -> Arrival:
         was, now = [
@@ -123,8 +129,7 @@ class Intake:
         asks = {seat: why for seat, why in where.asks.items() if notices.REPLY not in ended[seat]}
         barred = [seat for seat in asks if not self._services.may_ask(seat, post)]
         asks = {seat: why for seat, why in asks.items() if seat not in barred}
-        age_hours = (time.time() - max(post.created_at, post.edited_at) / 1000) / 3600
-        overdue = not live and age_hours > self._services.config.limits.overdue_hours
+        overdue = self._is_overdue(post, live)
         held = {
             s: turns.ENDED_BEFORE if ended[s] else turns.OVERDUE
             for s in asks

@@ -115,6 +115,7 @@ class Room(Actor):
             await self._take_history(presence, history)
             for seat in presence.members:  # an earlier life may have died before its hints
                 (self.root / SEATS / seat).tell(Mail())
+            (self.root / COUNCILS).tell(Summon())
         else:
             await db.run(rooms.seat, self._channel_id, (), 0)
         await db.run(turns.stop_outsiders, self._channel_id)

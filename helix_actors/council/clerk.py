@@ -1,14 +1,17 @@
 """Keeps a council's record: commits each event with its posts and turns, and sends the hints."""
 
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from io import BytesIO
+
+from attrs import define
 
 from helix_actors.actors.messages import HERALD, OUTBOX, SEATS, Flush, Mail, Stir, TurnStopped
 from helix_actors.errors import HelixError, Outage
 from helix_actors.library.accession import LARGEST, take_in
 from helix_actors.services import Services
 from helix_actors.store import councils, minutes
-from helix_actors.store.councils import Place
+from helix_actors.store.councils import Heard, Place
 from helix_actors.store.documents import Entry
 from helix_actors.store.minutes import Minute
 from helix_actors.store.outbox import Lane
@@ -16,60 +19,80 @@ from protocols.council import events as e
 from protocols.council import views
 from protocols.council.events import Event, Phase
 from protocols.council.state import Council
+from protocols.notices import Notice
 from protocols.replies import into_posts
 from protocols.routing import HELIX
 from supervisors import Ref
 
 
+@define
 class Clerk:
-    def __init__(
-        self, services: Services, root: Ref, place: Place, council: Council, record: list[Event]
+    _services: Services
+    _root: Ref
+    _place: Place
+    council: Council
+    record: list[Event]
+
+    @classmethod
+    async def open(cls, services: Services, root: Ref, place: Place) -> "Clerk":
+        return cls(services, root, place, *await services.db.run(councils.load, place.id))
+
+    async def enter(
+        self, event: Event, source: Heard | None = None, *, publish: bool = True
     ) -> None:
-        self.council, self.record = council, record
-        self._services, self._root, self._place = services, root, place
-        self._host = place.host
-
-    async def host(self) -> str:
-        """The seat that speaks for the council."""
-        if self._host:
-            return self._host
-        seats = await self._services.db.run(councils.seats_in, self._place.room_id)
-        return HELIX if HELIX in seats else next(iter(seats), HELIX)
-
-    async def enter(self, event: Event, source: tuple[int, int] | None = None) -> None:
+        """With `publish`, an event that ends the council brings its document."""
         at, place, before = datetime.now(UTC), self._place, self.council
-        after, host = before.after(event, at.timestamp()), await self.host()
+        after = before.after(event, at.timestamp())
         has_ended = before.is_sitting and not after.is_sitting
+        speaker = event.seat if isinstance(event, e.Move | e.Woken | e.Rested) else None
+        speaker = speaker or await self._host()
         text = views.verdict(place.id, after) if has_ended else views.post_for(after, event)
         length = self._services.chats.of(place.channel).post_length
+        record = [*self.record, event]
         minute = Minute(
             event=event,
             at=at,
             after=after,
-            host=host,
-            speaker=event.seat if isinstance(event, e.Move) else host,
+            speaker=speaker,
             parts=into_posts(text or "", length),
             status=into_posts(views.status(place.id, after), length)[0],
-            result=await self._result(after, [*self.record, event], host) if has_ended else None,
-            dismissed=[seat for seat in before.members if _is_dismissed(seat, before, after)],
+            result=await self._result(after, record, speaker) if has_ended and publish else None,
+            dismissed=[
+                seat
+                for seat in before.members
+                if _is_in_session(seat, before) and not _is_in_session(seat, after)
+            ],
             source=source,
         )
         touched = await self._services.db.run(minutes.add, place, minute)
-        self.council, self._host = after, host
-        self.record.append(event)
-        self._pass_on(minute, touched)
-
-    def _pass_on(self, minute: Minute, touched: dict[str, int]) -> None:
-        event, root = minute.event, self._root
-        if minute.parts or minute.after.last == 1:
-            (root / OUTBOX).tell(Flush(Lane(self._place.channel, minute.speaker)))
-        for seat, conversation in touched.items():
-            hint = Mail(conversation) if isinstance(event, e.Woken) else TurnStopped(conversation)
-            (root / SEATS / seat).tell(hint)
-        (root / HERALD).tell(Stir())
+        self.council, self.record = after, record
+        if minute.parts or isinstance(event, e.Opened):
+            (self._root / OUTBOX).tell(Flush(Lane(place.channel, speaker)))
+        self._hint(touched)
         if isinstance(event, e.Order | e.Closed | e.GaveUp):
-            kind, subject = f"council.{type(event).__name__.lower()}", f"council {self._place.id}"
-            self._services.journal.record(kind, subject, minute.after.reason)
+            kind = f"council.{type(event).__name__.lower()}"
+            self._services.journal.record(kind, f"council {place.id}", after.reason)
+
+    async def pass_over(self, heard: Heard, why: Notice | None) -> None:
+        said = (await self._host(), why) if why else None
+        await self._services.db.run(minutes.pass_over, self._place.id, heard, said)
+        if said:
+            (self._root / OUTBOX).tell(Flush())
+
+    async def repeat_hints(self) -> None:
+        """An earlier life may have died between a commit and these."""
+        (self._root / OUTBOX).tell(Flush())
+        self._hint(await self._services.db.run(councils.conversations, self._place.id))
+
+    def _hint(self, conversations: Mapping[str, int]) -> None:
+        for seat, each in conversations.items():
+            hint = Mail(each) if _is_in_session(seat, self.council) else TurnStopped(each)
+            (self._root / SEATS / seat).tell(hint)
+        (self._root / HERALD).tell(Stir())
+
+    async def _host(self) -> str:
+        """Asked anew each time, since it may have left the room."""
+        return host_among(await self._services.db.run(councils.seats_in, self._place.room_id))
 
     async def _result(self, council: Council, record: list[Event], host: str) -> Entry | None:
         """A council closes even if its document cannot be stored: the record has it all."""
@@ -85,7 +108,10 @@ class Clerk:
         return Entry(name=f"council-{number}.md", content=content, author=host)
 
 
-def _is_dismissed(seat: str, before: Council, after: Council) -> bool:
-    return before.phase is Phase.OPEN and (
-        after.phase is not Phase.OPEN or seat not in after.members
-    )
+def host_among(seats: Sequence[str]) -> str:
+    """The one of a room's seats that speaks for a council there."""
+    return HELIX if HELIX in seats else min(seats, default=HELIX)
+
+
+def _is_in_session(seat: str, council: Council) -> bool:
+    return council.phase is Phase.OPEN and seat in council.members

@@ -21,6 +21,11 @@ async def check(services: Services, room: councils.Place, council: Council, orde
             joining = [seat]
         case _:
             return
+    await _check_seats(services, room, joining)
+    await _check_terminals(services, room, council, order, joining)
+
+
+async def _check_seats(services: Services, room: councils.Place, joining: Collection[str]) -> None:
     present = await services.db.run(councils.seats_in, room.room_id)
     for seat in joining:
         if seat not in services.config.seats:
@@ -31,13 +36,25 @@ async def check(services: Services, room: councils.Place, council: Council, orde
     if toolless := [seat for seat in joining if accounts[seat].is_cpu]:
         raise Refused(f"`{toolless[0]}` is on the model on the CPU, which cannot use tools")
 
+
+async def _check_terminals(
+    services: Services,
+    room: councils.Place,
+    council: Council,
+    order: e.Order,
+    joining: Collection[str],
+) -> None:
+    accounts = await services.accounts_in_use()
+
     def terminals(seats: Collection[str]) -> int:
         return sum(seat in accounts and accounts[seat].vendor is not None for seat in seats)
 
     # One is always left for ordinary mentions.
     held = terminals(await services.db.run(councils.seats_elsewhere, room.id))
     held += terminals(council.members) if isinstance(order, e.Added) else 0
-    free = min(services.slots.available, services.config.limits.terminals - 1 - held)
+    free = services.config.limits.terminals - 1 - held
+    if isinstance(order, e.Opened | e.Added):  # one that goes on may still be closing its own
+        free = min(free, services.slots.available)
     if (needed := terminals(joining)) and needed > free:
         raise Refused(
             f"it needs {needed} terminals at once, and {max(free, 0)} can be had; "

@@ -116,8 +116,9 @@ async def unseen(db: Connection, turn: Turn) -> Unseen:
             ), chosen as (
                 select posts.id, count(*) over () as count from c, candidate join posts using (id)
                 where not (deleted or is_cue)
-                -- A council's own thread reaches it as news.
-                and (c.council_id is null or root <> $2)
+                -- From its opening on, a council's own thread reaches it as news.
+                and (root = $2 and posts.id >= (select post_id from councils
+                                                where id = c.council_id)) is not true
                 and not exists (select from seen
                                 where conversation_id = $1 and revision = posts.revision)
                 and not exists (select from turns where post_id = posts.id

@@ -5,13 +5,17 @@ from attrs import frozen
 from helix_actors.store import posts
 from helix_actors.store.database import Connection
 from helix_actors.store.turns import IN_MAILBOX
-from protocols.chat import Post
+from protocols.chat import Attachment, Post
 from protocols.council import events
 from protocols.council.events import Event
 from protocols.council.state import Council
 
-_SITTING = "phase in ('open', 'paused')"
-NEEDS_ACTOR = f"({_SITTING} or summoned > attended)"
+ORDER, COMMENT = "the council: an order", "the council: a comment"
+"""How a room routes the posts that it leaves to a council."""
+ADJOURNED = "its council has no more need of it"
+
+SITTING = "phase in ('open', 'paused')"
+NEEDS_ACTOR = f"({SITTING} or summoned > attended)"
 
 
 @frozen
@@ -21,18 +25,27 @@ class Place:
     channel: str
     room: str
     root: str
-    host: str | None
+
+
+@frozen
+class Heard:
+    """A person's post in a council's thread."""
+
+    id: int
+    revision: int
+    routing: str
+    post: Post
 
 
 @frozen
 class Hearing:
     """What is new in a council's thread."""
 
-    summoned: int
+    summoned: int | None
+    """The count of its summonses, if the last is yet to be attended to."""
     is_gone: bool
     """The post that opened it is deleted, or its room has moved."""
-    posts: list[tuple[int, int, Post]]
-    """Each after its row's id and its revision."""
+    posts: list[Heard]
 
 
 @frozen
@@ -84,20 +97,17 @@ async def begin_at(db: Connection, channel_id: str, post: str) -> int | None:
     return post_id and await posts.summon_council(db, post_id)
 
 
-async def takes_comments(db: Connection, room_id: int, root: str) -> bool | None:
-    """None unless a council sits in that thread, or is about to."""
-    takes: bool | None = await db.fetchval(
-        f"select takes_comments from councils where room_id = $1 and root = $2 and {NEEDS_ACTOR}",
-        *(room_id, root),
-    )
-    return takes
+async def sits_in(db: Connection, room_id: int, root: str) -> bool:
+    """Whether a council sits in that thread, or is about to."""
+    of_thread = f"select true from councils where room_id = $1 and root = $2 and {NEEDS_ACTOR}"
+    return bool(await db.fetchval(of_thread, room_id, root))
 
 
 async def hear(db: Connection, council: Place) -> Hearing:
     """`summoned` is read first, so it never vouches for a post that the rest has missed."""
     row = await db.fetchrow(
-        """select summoned, heard, deleted or moved from councils
-           join posts on posts.id = post_id where councils.id = $1""",
+        """select nullif(summoned, attended), heard, phase is not null and (deleted or moved)
+           from councils join posts on posts.id = post_id where councils.id = $1""",
         council.id,
     )
     assert row
@@ -106,8 +116,11 @@ async def hear(db: Connection, council: Place) -> Hearing:
            and author_kind = 'human' and not deleted order by revision""",
         *(council.room_id, council.root, row["heard"]),
     )
-    found = [(new["id"], new["revision"], posts.from_row(new, council.channel)) for new in rows]
-    return Hearing(row["summoned"], row[2], found)
+    found = [
+        Heard(new["id"], new["revision"], new["routing"], posts.from_row(new, council.channel))
+        for new in rows
+    ]
+    return Hearing(row[0], row[2], found)
 
 
 async def mark_attended(db: Connection, council_id: int, summoned: int) -> None:
@@ -129,6 +142,33 @@ async def rests(db: Connection, council_id: int, seats: list[str]) -> list[Rest]
     return [Rest(*row) for row in rows]
 
 
+async def tokens_adjourned(db: Connection, council_id: int, since_event: int) -> int:
+    tokens: int = await db.fetchval(
+        """select coalesce(sum(input_tokens + output_tokens), 0)::bigint
+           from conversations c join turns on conversation_id = c.id
+           join attempts on turn_id = turns.id
+           where council_id = $1 and reason = $3 and began_at >= (
+               select at from council_events where council_id = $1 and number = $2)""",
+        *(council_id, since_event, ADJOURNED),
+    )
+    return tokens
+
+
+async def attachments(db: Connection, council_id: int) -> tuple[Attachment, ...]:
+    """Those of its opening post."""
+    files = await db.fetchval(
+        "select files from councils join posts on posts.id = post_id where councils.id = $1",
+        council_id,
+    )
+    return tuple(Attachment(*file) for file in files)
+
+
+async def conversations(db: Connection, council_id: int) -> dict[str, int]:
+    """By seat."""
+    rows = await db.fetch("select seat, id from conversations where council_id = $1", council_id)
+    return {row["seat"]: row["id"] for row in rows}
+
+
 async def seats_in(db: Connection, room_id: int) -> list[str]:
     rows = await db.fetch(
         """select seat from conversations where room_id = $1 and is_member and council_id is null
@@ -141,7 +181,7 @@ async def seats_in(db: Connection, room_id: int) -> list[str]:
 async def seats_elsewhere(db: Connection, council_id: int) -> list[str]:
     """The seats of the other open councils, once for each."""
     rows = await db.fetch(
-        f"select unnest(roster) from councils where {_SITTING} and phase = 'open' and id <> $1",
+        f"select unnest(roster) from councils where {SITTING} and phase = 'open' and id <> $1",
         council_id,
     )
     return [seat for (seat,) in rows]
@@ -149,7 +189,7 @@ async def seats_elsewhere(db: Connection, council_id: int) -> list[str]:
 
 async def _places(db: Connection, which: str, *arguments: object) -> list[Place]:
     rows = await db.fetch(
-        f"""select councils.id, room_id, rooms.chat_id, rooms.name, root, host
+        f"""select councils.id, room_id, rooms.chat_id, rooms.name, root
             from councils join rooms on rooms.id = room_id where {which}""",
         *arguments,
     )

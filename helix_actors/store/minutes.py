@@ -6,16 +6,14 @@ from datetime import datetime
 from attrs import frozen
 
 from helix_actors.store import documents, outbox, turns
-from helix_actors.store.councils import Place
+from helix_actors.store.councils import ADJOURNED, Heard, Place
 from helix_actors.store.database import Connection
 from helix_actors.store.documents import Entry
 from protocols.council import events
-from protocols.council.events import Event, Woken
+from protocols.council.events import Event, Opened, Reopened, Woken
 from protocols.council.state import Council
 from protocols.notices import Notice
 from protocols.signs import COUNCIL
-
-ADJOURNED = "its council has no more need of it"
 
 
 @frozen(kw_only=True)
@@ -23,62 +21,64 @@ class Minute:
     event: Event
     at: datetime
     after: Council
-    host: str
     speaker: str
     parts: Sequence[str]
     """What the speaker posts of it."""
     status: str
     result: Entry | None
-    """A document for the last part to carry."""
+    """A document for the first part to carry."""
     dismissed: Sequence[str]
     """The seats whose turns it ends."""
-    source: tuple[int, int] | None
-    """The id and revision of the post that it comes from."""
+    source: Heard | None
 
 
 async def add(db: Connection, place: Place, minute: Minute) -> dict[str, int]:
     """Return, by seat, the conversations that it gave a turn or took one from."""
-    council, event = minute.after, minute.event
-    source, heard = minute.source or (None, None)
+    council, event, source = minute.after, minute.event, minute.source
     async with db.transaction():
+        if isinstance(event, Opened):
+            await _begin(db, place, minute)
         post_id = await db.fetchval(
-            """with event as (insert into council_events values ($1, $2, $3, $4, $5))
-               update councils
-               set phase = $6, takes_comments = $7, roster = $8, host = $9,
-                   question = coalesce(question, $10), heard = coalesce($11, heard),
-                   post_id = coalesce(case when $2 = 1 then $12::bigint end, post_id)
-               where id = $1 returning post_id""",
+            """with event as (
+                   insert into council_events values ($1, $2, $3, $4, $5)
+               ), council as (
+                   update councils set phase = $6, roster = $7, heard = coalesce($8, heard)
+                   where id = $1 returning post_id, status_key
+               ), status as (
+                   update outbox set revised = $9 from council
+                   where key = status_key and coalesce(revised, text) <> $9
+               )
+               select post_id from council""",
             *(place.id, council.last, minute.at, *events.encode(event)),
-            *(council.phase, council.takes_comments, list(council.members), minute.host),
-            *(council.question if council.last == 1 else None, heard, source),
+            *(council.phase, list(council.members), source and source.revision, minute.status),
         )
-        await _show_status(db, post_id, minute)
-        await _post(db, post_id, minute)
+        # In reply to the order, so that the chat shows a restored database that it was obeyed.
+        await _post(db, source.id if source and isinstance(event, Reopened) else post_id, minute)
         if isinstance(event, Woken):
-            return {event.seat: await _cue(db, place, post_id, council.last, event.seat)}
+            return {event.seat: await _cue(db, place, post_id, council, event.seat)}
         return await _dismiss(db, place, minute.dismissed) if minute.dismissed else {}
 
 
 async def pass_over(
-    db: Connection, council_id: int, source: tuple[int, int], why: tuple[str, Notice] | None
+    db: Connection, council_id: int, heard: Heard, why: tuple[str, Notice] | None
 ) -> None:
     """A post that makes no event is heard once too, and told once why."""
     async with db.transaction():
-        await db.execute("update councils set heard = $2 where id = $1", council_id, source[1])
+        await db.execute("update councils set heard = $2 where id = $1", council_id, heard.revision)
         if why:
-            await outbox.add_notice(db, source[0], *why)
+            await outbox.add_notice(db, heard.id, *why)
 
 
-async def _show_status(db: Connection, post_id: int, minute: Minute) -> None:
-    topic = f"{COUNCIL}-status"
-    if minute.after.last == 1:
-        await outbox.add_parts(db, post_id, minute.host, topic, [minute.status])
-        return
-    await db.execute(
-        """update outbox set revised = $4 where coalesce(revised, text) <> $4 and key = (
-               select concat_ws(':', chat_id, $2::text, $3::text, 1) from posts where id = $1)""",
-        *(post_id, minute.host, topic, minute.status),
+async def _begin(db: Connection, place: Place, minute: Minute) -> None:
+    """The thread's first order may have been refused, so the opening post is only now known."""
+    post_id = await db.fetchval(
+        """update councils set post_id = coalesce($2, post_id), question = $3 where id = $1
+           returning post_id""",
+        *(place.id, minute.source and minute.source.id, minute.after.question),
     )
+    topic = f"{COUNCIL}-status"
+    (key,) = await outbox.add_parts(db, post_id, minute.speaker, topic, [minute.status])
+    await db.execute("update councils set status_key = $2 where id = $1", place.id, key)
 
 
 async def _post(db: Connection, post_id: int, minute: Minute) -> None:
@@ -91,7 +91,9 @@ async def _post(db: Connection, post_id: int, minute: Minute) -> None:
         await outbox.add_parts(db, post_id, minute.speaker, topic, parts)
 
 
-async def _cue(db: Connection, place: Place, post_id: int, number: int, seat: str) -> int:
+async def _cue(db: Connection, place: Place, post_id: int, council: Council, seat: str) -> int:
+    """The turn is charged to whoever opened the council."""
+    assert council.opened
     conversation_id = await db.fetchval(
         """insert into conversations (room_id, seat, council_id, is_member)
            select $1, $2, $3, is_member from conversations
@@ -104,7 +106,7 @@ async def _cue(db: Connection, place: Place, post_id: int, number: int, seat: st
         """with cue as (
                insert into posts (room_id, chat_id, thread, author_id, author_name, author_kind,
                                   text, files, created_ms, edited_ms, deleted, routing, is_cue)
-               select room_id, concat(chat_id, '-', $3::integer), root, author_id, author_name,
+               select room_id, concat(chat_id, '-', $3::integer), root, author_id, $5,
                       'system', '', '[]', extract(epoch from now()) * 1000, 0, false, $4, true
                from posts where id = $1 returning id
            ), turn as (
@@ -112,7 +114,8 @@ async def _cue(db: Connection, place: Place, post_id: int, number: int, seat: st
                returning id
            )
            update conversations set cued_turn_id = turn.id from turn where conversations.id = $2""",
-        *(post_id, conversation_id, number, f"{seat}: council {place.id}"),
+        *(post_id, conversation_id, council.last, f"{seat}: council {place.id}"),
+        council.opened.by,
     )
     return int(conversation_id)
 

@@ -4,7 +4,7 @@ from attrs import frozen
 
 from helix_actors.errors import HelixError
 from helix_actors.store import documents, indexing, posts
-from helix_actors.store.councils import NEEDS_ACTOR
+from helix_actors.store.councils import NEEDS_ACTOR, SITTING
 from helix_actors.store.database import Connection
 from helix_actors.store.turns import IN_MAILBOX
 from protocols.chat import Post
@@ -24,6 +24,9 @@ async def move(db: Connection, old_channel: str, new_channel: str) -> Moved | No
     async with db.transaction():
         of_channel = "select id from rooms where chat_id = $1"
         old, new = [await db.fetchval(of_channel, each) for each in (old_channel, new_channel)]
+        sitting = f"select id from councils where room_id in ($1, $2) and {SITTING}"
+        if council := await db.fetchval(sitting, old, new):
+            raise HelixError(f"council {council} is sitting; wait for its end, or cancel it")
         both = await db.fetch("select * from conversations where room_id in ($1, $2)", old, new)
         ids = frozenset(row["id"] for row in both)
         if await db.fetchval(_BUSY, ids, [old_channel, new_channel]):

@@ -39,6 +39,7 @@ class Unfinished:
     working_for: str
     progress_key: str
     has_post: bool
+    in_council: bool
 
 
 @frozen
@@ -83,7 +84,8 @@ async def unfinished(db: Connection) -> list[Unfinished]:
                        then (select max(began_at) from attempts where turn_id = next.id)
                        else next.changed_at end)::float,
                    next.ahead, (select author_name from posts where id = active.post_id),
-                   {_key("next")}, exists (select from outbox where key = {_key("next")})
+                   {_key("next")}, exists (select from outbox where key = {_key("next")}),
+                   is_cue
             from turns active join conversations c on c.id = conversation_id
             join rooms on rooms.id = room_id, lateral (
                 select turns.*, 0 as ahead from turns where id = active.id

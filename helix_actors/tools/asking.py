@@ -78,10 +78,11 @@ class Asking:
             return "question", ""
         return self.request.kind, requests.digest(self.request.subject)
 
-    def _whom(self) -> list[str]:
-        asker = self.turn.message.author.name
+    def whom(self) -> list[str]:
+        """The opener of a council may be nobody in its chat."""
+        asker, in_council = self.turn.message.author.name, self.turn.conversation.council_id
         approvers = self._services.approvers(self.seat, self._channel)
-        is_theirs = isinstance(self.request, Question) or asker in approvers
+        is_theirs = asker in approvers or (isinstance(self.request, Question) and not in_council)
         return [asker] if is_theirs else sorted(approvers)
 
     async def _without_asking(self) -> Decision | None:
@@ -90,7 +91,7 @@ class Asking:
             return None
         if await db.run(requests.is_granted, self.turn, *self._subject):
             return Decision(True)
-        if self._whom():
+        if self.whom():
             return None
         await db.run(outbox.add_notice_for, self.turn.id, notices.no_approver())
         (self._root / OUTBOX).tell(Flush())
@@ -102,7 +103,7 @@ class Asking:
         if len(shown) > approvals.MOST_POSTS:
             return Decision(False, "That is too long to show to a person. Do it in smaller steps.")
         minutes = services.config.limits.answer_minutes
-        how = approvals.how_to_answer(request, self.code, self._whom(), minutes)
+        how = approvals.how_to_answer(request, self.code, self.whom(), minutes)
         self.key = await services.db.run(
             requests.add, self.turn, self.code, *self._subject, shown, how
         )

@@ -1,10 +1,29 @@
 """Scripted councillors. Each reads only what Helix has told it, as a model would."""
 
+import hashlib
+import json
 import re
+import threading
+from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass
 
+import httpx
+
+from helix_actors.errors import HelixError
 from tests.support.helix import eventually
-from tests.support.model.script import Say, Use
+from tests.support.model.script import Hold, Say, Use
+
+DRAFT, OBJECTION, REVISION = "Shard by room.", "One room is half of it.", "Shard by month."
+PLAN = json.dumps(
+    {
+        "steps": [
+            {"id": "split", "title": "Split the table", "checks": ["It has 12 parts"]},
+            {"id": "move", "title": "Move the rows", "depends_on": ["split"], "checks": ["Counts"]},
+        ]
+    }
+)
+TOO_LATE = "Refused: you agreed with version 1"
 
 
 @dataclass
@@ -18,6 +37,9 @@ class View:
     version: int
     digest: str
     stance: str
+    has_draft: bool
+    calls: int
+    """How many tools it has called in this turn."""
 
     @classmethod
     def of(cls, request):
@@ -26,7 +48,10 @@ class View:
         version, digest = (re.findall(r"version is (\d+), hash (\w+)", text) or [(0, "")])[-1]
         seen = int(re.findall(r"pass seen=(\d+)", text)[-1])
         stance = re.findall(rf"(?m)^(?:> )?{seat}: (.*)$", text)[-1]
-        return cls(seat, text, seen, int(version), digest, stance)
+        has_draft = "A first one builds on" not in text.rpartition("The current version is")[2]
+        return cls(
+            seat, text, seen, int(version), digest, stance, has_draft, len(request.tool_results)
+        )
 
     @property
     def agrees(self):
@@ -42,40 +67,193 @@ class View:
         return self.use("agree", version=self.version, hash=self.digest)
 
 
+def follower(view):
+    """Agrees with whatever there is."""
+    return Say(f"{view.seat} waits") if view.agrees or not view.has_draft else view.agree()
+
+
 def agreeable(view):
-    """Drafts if nobody has, and agrees with whatever there is."""
+    """Likewise, and drafts if nobody has."""
+    if view.has_draft:
+        return follower(view)
+    return view.propose(PLAN if view.version else f"A draft by {view.seat}.")
+
+
+def silent(view):
+    return Say("")
+
+
+def drafter(view):
     if not view.version:
-        return view.propose(f"A draft by {view.seat}.")
-    return Say(f"{view.seat} is content") if view.agrees else view.agree()
+        return view.propose(DRAFT) if view.calls else view.use("finding", text="Reads dominate.")
+    if view.version == 1 and OBJECTION in view.text:
+        return view.propose(REVISION)
+    return agreeable(view)
+
+
+def critic(view):
+    challenge = re.match(r"challenges \((\d+)", view.stance)
+    if view.version == 1:
+        return Say("I object") if challenge else view.use("challenge", text=OBJECTION)
+    return view.use("withdraw", challenge=int(challenge[1])) if challenge else follower(view)
+
+
+def laggard(view):
+    """Its agreement to the first version always comes after the second."""
+    if view.version == 2 and view.has_draft and not view.agrees and TOO_LATE not in view.text:
+        return view.use("agree", version=1, hash=digest(DRAFT))
+    return follower(view)
+
+
+def researcher(view):
+    return follower(view) if view.calls else view.use("finding", text="The table has 9 GB.")
+
+
+class Brake:
+    """Keeps a seat's model thinking. What it then does rests on what it knew before."""
+
+    def __init__(self, behaviour=follower, when=lambda view: True):
+        self.reached, self._released = threading.Event(), threading.Event()
+        self._behaviour, self._when = behaviour, when
+
+    def __call__(self, view):
+        action = self._behaviour(view)
+        return Hold(action, self.reached, self._released) if self._when(view) else action
+
+    def release(self):
+        self._released.set()
+
+
+def digest(text):
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def seat_council(team, default=agreeable, **by_seat):
-    """Each behaviour is a function from a `View` to the model's next action."""
+    """Each behaviour is a function from a `View` to the model's next action.
+
+    Return the views that each seat comes to have.
+    """
+    views = defaultdict(list)
 
     def act(request):
         view = View.of(request)
+        views[view.seat].append(view)
         return by_seat.get(view.seat, default)(view)
 
     team.model.script.council = act
+    return views
+
+
+def convene(team, *seats, **where):
+    names = " ".join(f"@{seat}" for seat in seats)
+    return team.say(f"@{seats[0]} council {names} Should we shard?", **where)
 
 
 def council_of(team, post):
     """The council in that post's thread, as `helix council show` gives it."""
-
-    def probe():
-        root = post["root_id"] or post["id"]
-        found = [each for each in team.helix.call("council.list") if each["thread"] == root]
-        return found and team.helix.call("council.show", council=found[0]["id"])
-
-    return eventually(probe, what=lambda: f"{team.responses(post)}\n{team.helix.log}")
+    return until(team, post, lambda _: True)
 
 
 def until(team, post, condition):
+    """A daemon that has been killed is started again."""
+    helix, root, council = team.helix, post["root_id"] or post["id"], None
+
     def probe():
-        return condition(council := council_of(team, post)) and council
+        nonlocal council
+        revive(helix)
+        with suppress(HelixError):
+            found = [each for each in helix.call("council.list") if each["thread"] == root]
+            council = found and helix.call("council.show", council=found[0]["id"])
+            return council and condition(council) and council
+        return None
 
-    return eventually(probe, what=lambda: f"{council_of(team, post)}\n{team.helix.log}")
+    return eventually(probe, what=lambda: f"{council}\n{helix.log[-5000:]}")
 
 
-def ended(team, post):
-    return until(team, post, lambda council: council["phase"] not in ("open", "paused"))
+def ended(team, post, goal="outcome"):
+    return until(team, post, lambda c: c["goal"] == goal and c["phase"] not in ("open", "paused"))
+
+
+def resting(*seats):
+    """A condition: these agree, and have ended their turns."""
+    return lambda c: all(seat_in(c, s)["agrees"] and not seat_in(c, s)["working"] for s in seats)
+
+
+def seat_in(council, name):
+    return next(seat for seat in council["seats"] if seat["name"] == name)
+
+
+def revive(helix):
+    if helix.process.poll() is not None:
+        helix.up()
+
+
+def results(team, opening, count=1):
+    """The closing posts, each with its `document`."""
+
+    def probe():
+        revive(team.helix)
+        with suppress(httpx.TransportError):
+            found = team.responses(opening, "council-result")
+            read = team.alice.download
+            if len(found) >= count:
+                return [{**p, "document": read(p["file_ids"][0]).decode()} for p in found]
+        return None
+
+    return eventually(probe, what=lambda: team.helix.log[-5000:])
+
+
+def status_shows(team, opening, words):
+    """And there is one status post."""
+
+    def probe():
+        revive(team.helix)
+        with suppress(httpx.TransportError):
+            posts = team.responses(opening, "council-status")
+            assert len(posts) <= 1
+            return posts and words in posts[0]["message"]
+        return None
+
+    eventually(probe, what=lambda: team.responses(opening, "council-status"))
+
+
+def debate(team, seats):
+    """Draft, challenge, revision, a late agreement refused, close, and a plan: each posted once."""
+    views = seat_council(team, **dict(zip(seats, CAST, strict=True)))
+    opening = convene(team, *seats)
+    outcome = ended(team, opening)
+    assert (outcome["phase"], outcome["version"]["digest"]) == ("agreed", digest(REVISION))
+    assert outcome["version"]["number"] == 2
+    assert any(TOO_LATE in view.text and f"+{REVISION}" in view.text for view in views[seats[2]])
+    results(team, opening)
+
+    team.say(f"@{seats[0]} council plan", opening)
+    plan = ended(team, opening, "plan")
+    assert (plan["phase"], plan["version"]["number"]) == ("agreed", 3)
+    for closing, agreed in zip(results(team, opening, 2), (outcome, plan), strict=True):
+        assert closing["document"].count(agreed["version"]["digest"]) == len(seats) + 1
+    status_shows(team, opening, "version 3")
+    status_shows(team, opening, ": agreed")
+    said = posted_once(team, opening)
+    for seat, words in [
+        (seats[0], "Reads dominate."),
+        (seats[3], "The table has 9 GB."),
+        (seats[1], OBJECTION),
+        (seats[1], "I withdraw"),
+        *((seats[0], f"I propose version {number}") for number in (1, 2, 3)),
+    ]:
+        assert [post["seat"] for post in said if words in post["message"]] == [seat], words
+    return opening
+
+
+def posted_once(team, opening):
+    """All that the seats have said in the room, which is all in the council's thread."""
+    team.helix.quiet()
+    said = team.said(opening["channel"])
+    assert {post["root_id"] for post in said} == {opening["id"]}
+    assert len({post["props"]["helix_key"] for post in said}) == len(said)
+    assert "outbox.duplicate" not in team.helix.log
+    return said
+
+
+CAST = drafter, critic, laggard, researcher

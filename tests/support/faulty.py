@@ -1,7 +1,8 @@
 """The real `helix` command, with ways to hurt it from inside that the product does not carry.
 
 - The control action `test.crash` raises an exception in the actor at a path.
-- The control action `test.die_at` has signal 9 strike before or after a function's next call.
+- The control action `test.die_at` has signal 9 strike before or after a function's next call,
+  or the next whose arguments show `holding`. With `lethal` off, only its caller fails, once.
 - A prompt that holds the word SWALLOWED never reaches the program.
 - A seat whose role is UNPREPARED starts without the answer to one of its start-up dialogs.
 - Every key sent to a program is noted in the file HELIX_TEST_KEYS.
@@ -31,7 +32,7 @@ class InjectedFault:
     """No actor takes this message."""
 
 
-def die_at(module, name, when, skip):
+def die_at(module, name, when, skip, holding="", lethal=True):
     *owners, name = name.split(".")
     owner = importlib.import_module(module)
     for part in owners:
@@ -39,11 +40,14 @@ def die_at(module, name, when, skip):
     original, calls = getattr(owner, name), iter(range(skip))
 
     async def fatal(*args, **kwargs):
-        if next(calls, None) is not None:
+        if holding not in repr(args) or next(calls, None) is not None:
             return await original(*args, **kwargs)
         if when == "after":
             await original(*args, **kwargs)
-        return os.kill(os.getpid(), signal.SIGKILL)
+        if lethal:
+            os.kill(os.getpid(), signal.SIGKILL)
+        setattr(owner, name, original)
+        raise RuntimeError("an injected fault")
 
     setattr(owner, name, fatal)
 

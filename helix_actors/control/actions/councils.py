@@ -9,6 +9,7 @@ from pydantic import AfterValidator, Field
 
 from helix_actors.control.actions.desk import Desk, Id, Limit, Word, acting, find_room
 from helix_actors.council import calls, fitness
+from helix_actors.council.clerk import host_among
 from helix_actors.council.reading import describe
 from helix_actors.errors import HelixError
 from helix_actors.store import councils, reports, rooms
@@ -19,7 +20,6 @@ from protocols.council.events import Goal
 from protocols.council.state import Council
 from protocols.council.words import PLAN_QUESTION
 from protocols.replies import into_posts
-from protocols.routing import HELIX
 
 _Seat = Annotated[Word, AfterValidator(lambda name: name.lstrip("@").lower())]
 _Role = Annotated[str, Field(max_length=2000), AfterValidator(lambda role: " ".join(role.split()))]
@@ -47,9 +47,8 @@ class Councils(Desk):
     ) -> object:
         """`seats` gives each seat's role, which may be empty."""
         services, given = self._services, {"turns": turns, "minutes": minutes, "tokens": tokens}
-        limits: dict[str, Any] = services.config.council_limits | {
-            k: v for k, v in given.items() if v
-        }
+        chosen: dict[str, Any] = {name: limit for name, limit in given.items() if limit}
+        limits = services.config.council_limits | chosen
         clean = services.chats.server.clean
         roles = {seat: clean(role) for seat, role in seats.items()}
         order = e.Opened(acting.get(), clean(question), roles, documents=documents, **limits)
@@ -58,7 +57,7 @@ class Councils(Desk):
         try:  # before its thread is begun
             rules.admit(Council(), order)
             await fitness.check(
-                services, Place(0, room_id, found["id"], room, "", None), Council(), order
+                services, Place(0, room_id, found["id"], room, ""), Council(), order
             )
         except rules.Refused as refusal:
             raise HelixError(str(refusal)) from None
@@ -97,13 +96,9 @@ class Councils(Desk):
         return await self.show(council)
 
     async def _begin_thread(self, room: dict[str, Any], order: e.Opened) -> int:
-        chat, host = (
-            self._services.chats.of(room["id"]),
-            HELIX if HELIX in room["seats"] else room["seats"][0],
-        )
-        text = into_posts(f"**{order.by} asks a council:**\n\n{order.question}", chat.post_length)[
-            0
-        ]
+        chat, host = self._services.chats.of(room["id"]), host_among(room["seats"])
+        asked = f"**{order.by} asks a council:**\n\n{order.question}"
+        text, *_ = into_posts(asked, chat.post_length)
         post = await chat.send(host, room["id"], None, text, f"council-{secrets.token_hex(6)}")
         with trio.move_on_after(_CAPTURE_SECONDS):
             while not (council := await self._db.run(councils.begin_at, room["id"], post)):  # noqa: ASYNC110

@@ -12,11 +12,10 @@ create table councils (
     attended integer not null default 0,
     -- From its record, for those who do not fold that.
     phase text check (phase in ('open', 'paused', 'agreed', 'no agreement', 'cancelled')),
-    takes_comments boolean not null default true,
     roster text[] not null default '{}',
     question text,
-    -- The seat that posts its status and its result.
-    host text,
+    -- The outbox's key for its status post.
+    status_key text,
     constraint one_council_per_thread unique (room_id, root)
 );
 create index needing_an_actor on councils (id)
