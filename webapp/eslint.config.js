@@ -33,7 +33,7 @@ export default defineConfig(
   },
   {
     // These also run inside other pages, on the host's React.
-    files: ["src/operator/**", "src/ui/**"],
+    files: ["src/council/**", "src/operator/**", "src/ui/**"],
     rules: {
       "no-restricted-globals": [
         "error",

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.visitor import PHONE
-from tests.support.model.script import Fail, Say
+from tests.support.model.script import Fail, Hold, Run, Say
 from tests.support.talk import new_tag, open_team
 
 HOSTILE = """<script>window.ran = 1</script> <img src=x onerror="window.ran = 1">
@@ -115,6 +115,43 @@ def test_a_notice_shows_under_the_message_that_it_is_about(visit, team):
     me.new_channel()
     me.say(f"@helix {planned(team, Fail('bad_request'))}")
     expect(me.channel.get_by_role("link", name="1 reply")).to_contain_text("could not answer")
+
+
+def test_a_seat_at_work_shows_as_typing_and_labels_the_message(visit, team):
+    me = visit()
+    me.new_channel()
+    hold = Hold(Say("Done :tada: with root:x:0 and `:x:`"))
+    me.say(f"@helix {(tag := planned(team, hold))}")
+    expect(me.channel.get_by_text("helix is typing…")).to_be_visible()
+    expect(me.post(tag)).to_contain_text("👀 helix is on it")
+    hold.released.set()
+    expect(me.post("Done 🎉 with root:x:0 and :x:")).to_be_visible()
+    expect(me.post(tag)).to_contain_text("✅ helix answered")
+    expect(me.post(tag)).not_to_contain_text("is on it")
+    expect(me.channel.get_by_text("is typing")).to_be_hidden()
+
+    me.act_on(me.post(tag), "React")
+    me.click("white_check_mark")
+    mine = me.post(tag).get_by_role("button", name=f"white_check_mark from {me.name}", exact=True)
+    expect(mine).to_have_text("✅ 1")
+
+
+def test_a_request_in_a_closed_thread_is_pointed_out_and_allowed_by_one_click(visit, team):
+    me = visit()
+    me.new_channel()
+    me.say(f"@helix {(tag := planned(team, Run('expr 6 + 36')))}")
+    waiting = me.channel.get_by_role("link", name="helix is waiting for approval")
+    expect(waiting).to_have_count(2)  # under the message, and pinned above the channel
+    me.page.reload()
+    me.page.get_by_role("navigation", name="Going on").get_by_role("link").click()
+    request = me.post("expr 6 + 36", me.thread).filter(has_text="May I")
+    expect(request).to_contain_text("✅ or allow")
+    me.click("Allow once", request)
+    expect(request).to_contain_text(f"Allowed once by {me.name}")
+    expect(request.get_by_role("button", name="Deny")).to_be_hidden()
+    expect(waiting).to_have_count(0)
+    expect(me.post(f"answer to {tag}")).to_be_visible()
+    assert "42" in team.requests({"tag": tag})[-1].tool_results[0]
 
 
 def test_a_direct_message_needs_no_mention(visit):

@@ -3,6 +3,7 @@ import "./markdown.css";
 import { createElement, Fragment, memo, type ReactNode } from "react";
 
 import { CodeBlock } from "./CodeBlock";
+import { withEmoji } from "./emoji";
 import { nameIn, splitAtMentions } from "./mentions";
 import { type Branch, parse } from "./parser";
 
@@ -29,7 +30,7 @@ export const Markdown = memo(function Markdown({ text, names, me }: Props) {
     switch (token.type) {
       case "text":
       case "text_special":
-        return splitAtMentions(token.content).map(drawWords);
+        return splitAtMentions(withEmoji(token.content)).map(drawWords);
       case "softbreak":
       case "hardbreak":
         return <br />;

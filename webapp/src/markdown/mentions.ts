@@ -6,3 +6,9 @@ export function splitAtMentions(text: string): string[] {
 export function nameIn(mention: string): string {
   return mention.slice(1).toLowerCase();
 }
+
+export function namesIn(text: string): string[] {
+  return splitAtMentions(text)
+    .filter((_, index) => index % 2)
+    .map(nameIn);
+}

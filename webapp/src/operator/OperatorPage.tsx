@@ -1,6 +1,7 @@
 import "../ui/ui.css";
 import "./operator.css";
 
+import { CouncilsPanel } from "./CouncilsPanel";
 import { EventsPanel } from "./EventsPanel";
 import { OverviewPanel } from "./OverviewPanel";
 import type { PanelProps } from "./panel";
@@ -16,6 +17,7 @@ const PANELS = [
   { name: "tree", title: "Supervision", Panel: TreePanel },
   { name: "terminals", title: "Terminals", Panel: TerminalsPanel },
   { name: "turns", title: "Turns", Panel: TurnsPanel },
+  { name: "councils", title: "Councils", Panel: CouncilsPanel },
   { name: "usage", title: "Usage", Panel: UsagePanel },
   { name: "events", title: "Events", Panel: EventsPanel },
   { name: "people", title: "People", Panel: PeoplePanel },

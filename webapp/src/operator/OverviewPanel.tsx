@@ -1,10 +1,11 @@
 import { Problem } from "../ui/Problem";
+import { SELDOM_MS } from "../ui/usePolled";
 import { Decisions } from "./Decisions";
 import type { PanelProps } from "./panel";
 import { Facts, Section, State } from "./parts";
 import { problemsIn } from "./problems";
 import { SeatCard } from "./SeatCard";
-import { SELDOM_MS, useReport } from "./useReport";
+import { useReport } from "./useReport";
 
 export function OverviewPanel({ client, onNavigate }: PanelProps) {
   const { data: status, problem, refresh } = useReport(client, "status", {});

@@ -5,7 +5,7 @@ import { Command } from "../ui/Command";
 import { FormDialog } from "../ui/Dialog";
 import { Problem } from "../ui/Problem";
 import { useTask } from "../ui/useTask";
-import type { ResultOf } from "./client";
+import type { Actions } from "./client";
 import type { PanelProps } from "./panel";
 import { Section, Table } from "./parts";
 import { useReport } from "./useReport";
@@ -13,7 +13,7 @@ import { useReport } from "./useReport";
 export function PeoplePanel({ client }: PanelProps) {
   const { data: people, problem, refresh } = useReport(client, "person.list", {});
   const [name, setName] = useState("");
-  const [invitation, setInvitation] = useState<ResultOf<"person.invite">>();
+  const [invitation, setInvitation] = useState<ReturnType<Actions["person.invite"]>>();
   const [leaver, setLeaver] = useState<string>();
   const task = useTask();
   const invite = (name: string) =>

@@ -2,11 +2,12 @@ import { RotateCw } from "lucide-react";
 import { useState } from "react";
 
 import { Problem } from "../ui/Problem";
+import { SELDOM_MS } from "../ui/usePolled";
 import { useTask } from "../ui/useTask";
 import type { PanelProps } from "./panel";
 import { Section, Table } from "./parts";
 import { Setting } from "./Setting";
-import { SELDOM_MS, useReport } from "./useReport";
+import { useReport } from "./useReport";
 
 const TOOLS = {
   none: "None: talk only",

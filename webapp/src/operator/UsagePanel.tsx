@@ -3,12 +3,13 @@ import "./usage.css";
 import { useState } from "react";
 
 import { Problem } from "../ui/Problem";
+import { SELDOM_MS } from "../ui/usePolled";
 import { Budgets } from "./Budgets";
 import type { Facet, Figures, Usage } from "./client";
 import type { PanelProps } from "./panel";
 import { Empty, Section, Table } from "./parts";
 import { type Measure, UsageChart } from "./UsageChart";
-import { SELDOM_MS, useReport } from "./useReport";
+import { useReport } from "./useReport";
 
 const FACETS = { seat: "Seat", account: "Account", room: "Room", person: "Person" };
 const MEASURES = { tokens: "Tokens", turns: "Turns" };

@@ -1,21 +1,15 @@
+import type { ListedCouncil, Room } from "../council/client";
+import type { None, Perform } from "../ui/actions";
+
 /** All that the operator's components need from the page that hosts them. */
 export interface OperatorClient {
-  /** Rejects with an error whose message is the daemon's own sentence. */
-  perform<Name extends keyof Actions>(
-    action: Name,
-    args: ArgumentsOf<Name>,
-  ): Promise<ResultOf<Name>>;
+  perform: Perform<Actions>;
   openTerminal(
     target: { seat: string; room: string; typing: boolean },
     onPicture: (picture: Picture) => void,
     onEnd: (reason: string) => void,
   ): { press: (keys: string) => void; close: () => void };
 }
-
-export type ArgumentsOf<Name extends keyof Actions> = Parameters<Actions[Name]>[0];
-export type ResultOf<Name extends keyof Actions> = ReturnType<Actions[Name]>;
-
-type None = Record<string, never>;
 
 /** The control socket's actions. */
 export interface Actions {
@@ -39,7 +33,8 @@ export interface Actions {
   "person.list"(args: None): Person[];
   "person.invite"(args: { name: string }): { name: string; link: string };
   "person.remove"(args: { name: string }): unknown;
-  "room.list"(args: None): { id: number; name: string; kind: string; chat: string }[];
+  "room.list"(args: None): Room[];
+  "council.list"(args: None): ListedCouncil[];
 }
 
 export interface Status {

@@ -1,15 +1,20 @@
-import { Users, X } from "lucide-react";
+import { Landmark, Users, X } from "lucide-react";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 
+import type { ListedCouncil } from "../council/client";
 import { go } from "../session/route";
 import { IconButton } from "../ui/IconButton";
 import { Problem } from "../ui/Problem";
 import { ChannelIcon } from "./ChannelIcon";
 import { isIn, isNote, isUnread, titleOf } from "./channels";
 import { Composer } from "./Composer";
+import { CouncilPane } from "./CouncilPane";
+import { routeTo, useCouncils } from "./councils";
 import { useRoom } from "./directory";
 import { Introduction } from "./Introduction";
+import { onEscape } from "./keys";
 import { MembersDialog } from "./MembersDialog";
+import { Pinned } from "./Pinned";
 import { PostList } from "./PostList";
 import type { Channel } from "./types";
 import { useFeed } from "./useFeed";
@@ -17,13 +22,17 @@ import { useFeed } from "./useFeed";
 interface Props {
   channel: Channel;
   thread?: string;
+  /** Where the thread and its council do not both fit. */
+  councilInFront: boolean;
   menu: ReactNode;
 }
 
-export function ChannelView({ channel, thread, menu }: Props) {
+export function ChannelView({ channel, thread, councilInFront, menu }: Props) {
   const room = useRoom();
   const place = { channel: channel.id, thread: null };
   const feed = useFeed(place);
+  const councils = useCouncils(channel.id);
+  const council = councils.find((each) => each.thread === thread);
   const [showMembers, setShowMembers] = useState(false);
   // What was unread on entering stays marked until one leaves.
   const [onEntering] = useState(channel);
@@ -46,31 +55,44 @@ export function ChannelView({ channel, thread, menu }: Props) {
             <Users /> {room.users.filter((user) => isIn(channel, user)).length}
           </button>
         </header>
-        <PostList feed={feed} place={place} readOnly={channel.archived} unread={onEntering}>
+        <Pinned channel={channel} posts={feed.posts} councils={councils} />
+        <PostList
+          feed={feed}
+          place={place}
+          readOnly={channel.archived}
+          unread={onEntering}
+          councils={councils}
+        >
           <Introduction channel={channel} empty={feed.posts.every(isNote)} />
         </PostList>
         <Composer channel={channel} place={place} />
       </section>
-      {thread && <ThreadPanel key={thread} channel={channel} thread={thread} />}
+      {council && <CouncilPane council={council} inFront={councilInFront} />}
+      {thread && <ThreadPanel key={thread} channel={channel} thread={thread} council={council} />}
       {showMembers && <MembersDialog channel={channel} onClose={() => setShowMembers(false)} />}
     </>
   );
 }
 
-function ThreadPanel({ channel, thread }: { channel: Channel; thread: string }) {
+interface ThreadProps {
+  channel: Channel;
+  thread: string;
+  council?: ListedCouncil;
+}
+
+function ThreadPanel({ channel, thread, council }: ThreadProps) {
   const place = { channel: channel.id, thread };
   const feed = useFeed(place);
   const close = () => go("channel", channel.id);
   return (
-    <section
-      className="pane thread"
-      aria-label="Thread"
-      onKeyDown={(event) => {
-        if (event.key === "Escape" && !event.defaultPrevented) close();
-      }}
-    >
+    <section className="pane thread" aria-label="Thread" onKeyDown={onEscape(close)}>
       <header className="pane-header">
         <h2>Thread</h2>
+        {council && (
+          <button className="hx-button when-narrow" onClick={() => go(...routeTo(council))}>
+            <Landmark /> Council {council.id}
+          </button>
+        )}
         <IconButton icon={X} label="Close the thread" onClick={close} />
       </header>
       <PostList feed={feed} place={place} readOnly={channel.archived}>

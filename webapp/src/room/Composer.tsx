@@ -4,12 +4,13 @@ import { ArrowUp, Paperclip, X } from "lucide-react";
 import { useRef, useState } from "react";
 import { flushSync } from "react-dom";
 
-import { nameIn, splitAtMentions } from "../markdown/mentions";
+import { namesIn } from "../markdown/mentions";
 import { IconButton } from "../ui/IconButton";
 import { Problem } from "../ui/Problem";
 import { useTask } from "../ui/useTask";
 import { isIn, titleOf } from "./channels";
 import { chat } from "./chat";
+import { CouncilButton } from "./CouncilButton";
 import { useRoom } from "./directory";
 import { useDraft } from "./drafts";
 import { hasKeyboard, meansSend } from "./keys";
@@ -125,7 +126,22 @@ function MessageBox({ channel, place }: Props) {
             uploads.add(files);
           }}
         />
-        <IconButton icon={ArrowUp} label="Send" className="send" disabled={!ready} onClick={send} />
+        <div className="hx-row">
+          {room.me.operator && !place.thread && channel.kind !== "direct" && (
+            <CouncilButton
+              channel={channel.id}
+              draft={draft.text}
+              onOpened={() => changeDraft(() => ({ text: "" }))}
+            />
+          )}
+          <IconButton
+            icon={ArrowUp}
+            label="Send"
+            className="send"
+            disabled={!ready}
+            onClick={send}
+          />
+        </div>
         <input
           ref={picker}
           type="file"
@@ -144,9 +160,7 @@ function MessageBox({ channel, place }: Props) {
 function AbsentSeats({ channel, text }: { channel: Channel; text: string }) {
   const { users, refresh } = useRoom();
   const task = useTask();
-  const mentioned = splitAtMentions(text)
-    .filter((_, index) => index % 2)
-    .map(nameIn);
+  const mentioned = namesIn(text);
   const absent = users.filter(
     (user) => user.kind === "seat" && mentioned.includes(user.name) && !isIn(channel, user),
   );

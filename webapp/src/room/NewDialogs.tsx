@@ -2,6 +2,7 @@ import { useState } from "react";
 
 import { go } from "../session/route";
 import { FormDialog } from "../ui/Dialog";
+import { toggled } from "../ui/toggled";
 import { chat } from "./chat";
 import { type Room, useRoom } from "./directory";
 import type { Channel, User } from "./types";
@@ -76,8 +77,6 @@ interface PickerProps {
 
 function UserPicker({ legend, offers = () => true, chosen, onChange }: PickerProps) {
   const { users, me } = useRoom();
-  const toggle = (name: string) =>
-    onChange(chosen.includes(name) ? chosen.filter((other) => other !== name) : [...chosen, name]);
   return (
     <fieldset className="hx-choices">
       <legend>{legend}</legend>
@@ -88,7 +87,7 @@ function UserPicker({ legend, offers = () => true, chosen, onChange }: PickerPro
             <input
               type="checkbox"
               checked={chosen.includes(user.name)}
-              onChange={() => toggle(user.name)}
+              onChange={() => onChange(toggled(chosen, user.name))}
             />
             <UserLabel user={user} />
           </label>

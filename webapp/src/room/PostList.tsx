@@ -3,6 +3,7 @@ import "./posts.css";
 import { ArrowDown } from "lucide-react";
 import { Fragment, type KeyboardEvent, type ReactNode, useEffect, useRef } from "react";
 
+import type { ListedCouncil } from "../council/client";
 import { Problem } from "../ui/Problem";
 import { counted } from "../ui/words";
 import { isNote } from "./channels";
@@ -21,11 +22,12 @@ interface Props {
   place: Place;
   readOnly: boolean;
   unread?: Pick<Channel, "read_at" | "last_post_at">;
+  councils?: ListedCouncil[];
   /** Shown above the very first post. */
   children?: ReactNode;
 }
 
-export function PostList({ feed, place, readOnly, unread, children }: Props) {
+export function PostList({ feed, place, readOnly, unread, councils, children }: Props) {
   const { me, names } = useRoom();
   const { posts, loaded, complete, problem, loadMore } = feed;
   // The scroller is a reversed column: 0 is its end, and older posts arrive without a jump.
@@ -92,6 +94,7 @@ export function PostList({ feed, place, readOnly, unread, children }: Props) {
                   inThread={place.thread !== null}
                   continues={!divider && continues(previous, post)}
                   isLast={index === posts.length - 1}
+                  council={councils?.find(({ thread }) => thread === post.id)}
                 />
               </Fragment>
             );

@@ -1,6 +1,7 @@
 import { Info, MessageSquare, Pencil, Route, SmilePlus, Trash2 } from "lucide-react";
 import { memo, useRef, useState } from "react";
 
+import type { ListedCouncil } from "../council/client";
 import { Markdown } from "../markdown/Markdown";
 import { go } from "../session/route";
 import { Avatar } from "../ui/Avatar";
@@ -13,9 +14,11 @@ import { counted } from "../ui/words";
 import { Attachment } from "./Attachment";
 import { isNote } from "./channels";
 import { chat } from "./chat";
+import { CouncilLink } from "./CouncilLink";
 import { clockOf, dayOf } from "./format";
 import { PostEditor } from "./PostEditor";
 import { EmojiPicker, Reactions } from "./Reactions";
+import { awaitedBy } from "./requests";
 import { ThreadSummary } from "./ThreadSummary";
 import type { Directory, Post } from "./types";
 
@@ -28,10 +31,12 @@ interface Props {
   /** It follows on from its author's last, so it has no heading. */
   continues: boolean;
   isLast: boolean;
+  /** The one that sits, or sat, in its thread. */
+  council?: ListedCouncil;
 }
 
 export const PostView = memo(function PostView(props: Props) {
-  const { post, me, names, readOnly, inThread, continues, isLast } = props;
+  const { post, me, names, readOnly, inThread, continues, isLast, council } = props;
   const [mode, setMode] = useState<"react" | "edit" | "delete">();
   const article = useRef<HTMLElement>(null);
   const task = useTask();
@@ -55,6 +60,7 @@ export const PostView = memo(function PostView(props: Props) {
       tabIndex={isLast ? 0 : -1}
       data-continues={continues}
       data-note={isNote(post)}
+      data-waiting={Boolean(awaitedBy(post))}
       onKeyDown={(event) => {
         if (event.key !== "Escape" || !mode) return;
         event.preventDefault();
@@ -114,7 +120,8 @@ export const PostView = memo(function PostView(props: Props) {
           ))}
         </div>
       )}
-      <Reactions post={post} me={me.name} disabled={readOnly} onToggle={toggleReaction} />
+      <Reactions post={post} disabled={readOnly} onToggle={toggleReaction} />
+      {council && <CouncilLink council={council} />}
       {!inThread && post.replies > 0 && <ThreadSummary root={post} />}
       <Problem text={task.problem} />
       {mode === "delete" && (

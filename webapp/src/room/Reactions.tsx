@@ -1,49 +1,58 @@
+import { glyphOf } from "../markdown/emoji";
+import { useRoom } from "./directory";
+import { awaitedBy, VERDICTS } from "./requests";
 import type { Post } from "./types";
 
-const OFFERED = {
-  "+1": "👍",
-  "-1": "👎",
-  heart: "❤️",
-  tada: "🎉",
-  eyes: "👀",
-  white_check_mark: "✅",
-  x: "❌",
-};
-const GLYPHS = new Map(
-  Object.entries({
-    ...OFFERED,
-    hourglass_flowing_sand: "⏳",
-    gear: "⚙️",
-    warning: "⚠️",
-    repeat: "🔁",
-    octagonal_sign: "🛑",
-  }),
-);
+const OFFERED = ["+1", "-1", "heart", "tada", "eyes", "white_check_mark", "x"];
+
+/** What a seat means by each, on a message that asked it something. */
+const FATES = new Map([
+  ["hourglass_flowing_sand", "will get to it"],
+  ["eyes", "is on it"],
+  ["white_check_mark", "answered"],
+  ["no_entry_sign", "was stopped"],
+  ["x", "failed"],
+]);
 
 interface Props {
   post: Post;
-  me: string;
   disabled: boolean;
   onToggle: (emoji: string) => void;
 }
 
-export function Reactions({ post, me, disabled, onToggle }: Props) {
-  if (!post.reactions.length) return null;
+export function Reactions(props: Props) {
+  return props.post.reactions.length ? <SomeReactions {...props} /> : null;
+}
+
+function SomeReactions({ post, disabled, onToggle }: Props) {
+  const { me, users } = useRoom();
+  const isSeat = (name: string) => users.some((user) => user.name === name && user.kind === "seat");
+  const bySeats = post.reactions.filter(({ user }) => isSeat(user));
+  const byPeople = post.reactions.filter(({ user }) => !isSeat(user));
+  const fates = bySeats.filter(({ user }) => user !== post.author.name);
+  const verdicts = awaitedBy(post) === "approval" ? [...VERDICTS.keys()] : [];
   return (
     <div className="reactions">
-      {[...new Set(post.reactions.map((reaction) => reaction.emoji))].map((emoji) => {
-        const users = post.reactions.filter((r) => r.emoji === emoji).map((r) => r.user);
-        const label = `${emoji} from ${users.join(", ")}`;
+      {fates.map(({ emoji, user }) => (
+        <p key={`${user} ${emoji}`} className="fate">
+          <span aria-hidden>{glyphOf(emoji)}</span> {user} {FATES.get(emoji)}
+        </p>
+      ))}
+      {[...new Set([...verdicts, ...byPeople.map(({ emoji }) => emoji)])].map((emoji) => {
+        const people = byPeople.filter((r) => r.emoji === emoji).map((r) => r.user);
+        const verdict = verdicts.includes(emoji) ? VERDICTS.get(emoji) : undefined;
+        const label = verdict ?? `${emoji} from ${people.join(", ")}`;
         return (
           <button
             key={emoji}
+            className={verdict && "hx-button"}
             aria-label={label}
             title={label}
-            aria-pressed={users.includes(me)}
+            aria-pressed={people.includes(me.name)}
             disabled={disabled}
             onClick={() => onToggle(emoji)}
           >
-            <span>{GLYPHS.get(emoji) ?? `:${emoji}:`}</span> {users.length}
+            <span>{glyphOf(emoji)}</span> {verdict ?? people.length}
           </button>
         );
       })}
@@ -68,7 +77,7 @@ export function EmojiPicker({
         if (!currentTarget.contains(relatedTarget)) onLeave();
       }}
     >
-      {Object.entries(OFFERED).map(([emoji, glyph], index) => (
+      {OFFERED.map((emoji, index) => (
         <button
           key={emoji}
           className="hx-icon-button"
@@ -76,7 +85,7 @@ export function EmojiPicker({
           autoFocus={index === 0}
           onClick={() => onPick(emoji)}
         >
-          {glyph}
+          {glyphOf(emoji)}
         </button>
       ))}
     </div>

@@ -4,6 +4,7 @@ import { Menu, WifiOff } from "lucide-react";
 import { lazy, Suspense, useEffect, useState } from "react";
 
 import logo from "../logo.svg";
+import { councilClient } from "../session/councilClient";
 import { operatorClient } from "../session/operatorClient";
 import { go, useRoute } from "../session/route";
 import { useSignal } from "../session/signal";
@@ -12,6 +13,7 @@ import { IconButton } from "../ui/IconButton";
 import { Problem } from "../ui/Problem";
 import { isUnread, titleOf } from "./channels";
 import { ChannelView } from "./ChannelView";
+import { routeTo } from "./councils";
 import { RoomContext, useDirectory, useRoom } from "./directory";
 import { offline } from "./live";
 import { Sidebar } from "./Sidebar";
@@ -48,7 +50,7 @@ function Layout() {
   const [drawerOpen, setDrawerOpen] = useState(false);
 
   const operating = section === "operator" && room.me.operator;
-  const [id, thread] = section === "channel" ? rest : [];
+  const [id, thread, front] = section === "channel" ? rest : [];
   const active = room.channels.filter((channel) => !channel.archived);
   const home = active.find((channel) => channel.name === "general") ?? active[0];
   const channel = operating ? undefined : id ? room.channels.find((c) => c.id === id) : home;
@@ -78,7 +80,13 @@ function Layout() {
       />
       <main inert={drawerOpen}>
         {channel ? (
-          <ChannelView key={channel.id} channel={channel} thread={thread} menu={menu} />
+          <ChannelView
+            key={channel.id}
+            channel={channel}
+            thread={thread}
+            councilInFront={front === "council"}
+            menu={menu}
+          />
         ) : (
           <section className="pane">
             <header className="pane-header">
@@ -90,6 +98,11 @@ function Layout() {
                 <Suspense>
                   <OperatorPage
                     client={operatorClient}
+                    councils={councilClient}
+                    threads={{
+                      has: (council) => room.channels.some(({ id }) => id === council.channel),
+                      open: (council) => go(...routeTo(council)),
+                    }}
                     path={rest}
                     onNavigate={(...to) => go("operator", ...to)}
                   />

@@ -1,42 +1,44 @@
-import { useEffect, useState } from "react";
+import { Hand } from "lucide-react";
 
+import { withEmoji } from "../markdown/emoji";
 import { hrefOf } from "../session/route";
 import { Avatar } from "../ui/Avatar";
 import { counted } from "../ui/words";
-import { chat } from "./chat";
+import { waitingLine } from "./requests";
 import type { Post } from "./types";
+import { useFeed } from "./useFeed";
 import { useInView } from "./useInView";
 
-/** Quotes the latest reply, since a seat's notice that no answer is coming arrives as one. */
 export function ThreadSummary({ root }: { root: Post }) {
   const [ref, { seen }] = useInView();
-  const [latest, setLatest] = useState<Post>();
-  useEffect(() => {
-    if (!seen) return;
-    let wanted = true;
-    chat.thread(root.id).then(
-      (posts) => {
-        if (wanted) setLatest(posts.findLast((post) => !post.deleted));
-      },
-      () => undefined, // the count still shows
-    );
-    return () => {
-      wanted = false;
-    };
-  }, [seen, root.id, root.changed_at]);
-
   return (
     <a ref={ref} className="thread-summary" href={hrefOf("channel", root.channel, root.id)}>
       <b>{counted(root.replies, "reply", "replies")}</b>
-      {latest && (
-        <>
-          <Avatar {...latest.author} small />
-          <span className="ellipsis">
-            <strong>{latest.author.name}</strong>{" "}
-            {latest.text.slice(0, 200).replaceAll(/`|\*\*/g, "") || latest.files[0]?.name}
-          </span>
-        </>
-      )}
+      {seen && <Latest root={root} />}
     </a>
+  );
+}
+
+/** Quotes the latest reply, since a seat's notice that no answer is coming arrives as one. */
+function Latest({ root }: { root: Post }) {
+  const { posts } = useFeed({ channel: root.channel, thread: root.id });
+  const waiting = waitingLine(posts);
+  if (waiting) {
+    return (
+      <>
+        <Hand className="waiting" /> <strong className="ellipsis">{waiting}</strong>
+      </>
+    );
+  }
+  const latest = posts.at(-1);
+  if (!latest) return null;
+  const gist = withEmoji(latest.text.slice(0, 200)).replaceAll(/`|\*\*|^#+ /g, "");
+  return (
+    <>
+      <Avatar {...latest.author} small />
+      <span className="ellipsis">
+        <strong>{latest.author.name}</strong> {gist || latest.files[0]?.name}
+      </span>
+    </>
   );
 }

@@ -17,7 +17,9 @@ export function TypingLine({ place }: { place: Place }) {
       const typist = { name: event.user, until: Date.now() + SHOWN_MS };
       setTypists((all) => [...without(event.user)(all), typist]);
     } else if (event.type === "post" && event.post.channel === place.channel) {
-      setTypists(without(event.post.author.name));
+      // A seat edits its progress, and people react to its posts, while it types on.
+      const { author, created_at, changed_at } = event.post;
+      if (changed_at === created_at) setTypists(without(author.name));
     }
   });
 

@@ -1,3 +1,4 @@
+import type { ListedCouncil } from "../council/client";
 import { download, path, request } from "../session/api";
 import type { Channel, Directory, Place, Post, StoredFile } from "./types";
 
@@ -17,6 +18,8 @@ export const chat = {
     request(toggle(member), path`channels/${channel}/members/${name}`),
   markRead: (channel: string, at: number) =>
     request("POST", path`channels/${channel}/read`, { at }),
+  councils: (channel: string) =>
+    request<ListedCouncil[]>("GET", path`channels/${channel}/councils`),
 
   page: (channel: string, before?: number) =>
     request<Post[]>(

@@ -8,3 +8,10 @@ export function meansSend(event: KeyboardEvent): boolean {
     event.key === "Enter" && !event.shiftKey && !event.nativeEvent.isComposing && hasKeyboard()
   );
 }
+
+/** Unless something inside has already used the key. */
+export function onEscape(leave: () => void) {
+  return (event: KeyboardEvent) => {
+    if (event.key === "Escape" && !event.defaultPrevented) leave();
+  };
+}

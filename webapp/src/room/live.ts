@@ -49,7 +49,10 @@ export function announce(event: LiveEvent) {
   latest.set(event);
 }
 
+/** Until the result is called. */
+export const listen = latest.subscribe;
+
 export function useLive(listener: (event: LiveEvent) => void) {
   const onEvent = useEffectEvent(listener);
-  useEffect(() => latest.subscribe((event) => onEvent(event)), []);
+  useEffect(() => listen((event) => onEvent(event)), []);
 }

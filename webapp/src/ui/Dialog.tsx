@@ -7,11 +7,12 @@ import { useTask } from "./useTask";
 
 interface Props {
   title: string;
+  className?: string;
   onClose: () => void;
   children: ReactNode;
 }
 
-export function Dialog({ title, onClose, children }: Props) {
+export function Dialog({ title, className = "", onClose, children }: Props) {
   const ref = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => {
     const dialog = ref.current;
@@ -21,7 +22,7 @@ export function Dialog({ title, onClose, children }: Props) {
   return (
     <dialog
       ref={ref}
-      className="hx-dialog"
+      className={`hx-dialog ${className}`}
       aria-label={title}
       onClose={onClose}
       onKeyDown={(event) => event.stopPropagation()}
@@ -35,13 +36,15 @@ export function Dialog({ title, onClose, children }: Props) {
 
 interface FormProps extends Props {
   verb: string;
+  dismissal?: string;
   danger?: boolean;
   disabled?: boolean;
   onSubmit: () => Promise<unknown>;
 }
 
 /** A dialog that closes once its action has worked, and otherwise says why not. */
-export function FormDialog({ verb, danger, disabled, onSubmit, children, ...dialog }: FormProps) {
+export function FormDialog(props: FormProps) {
+  const { verb, dismissal = "Cancel", danger, disabled, onSubmit, children, ...dialog } = props;
   const task = useTask();
   return (
     <Dialog {...dialog}>
@@ -55,7 +58,7 @@ export function FormDialog({ verb, danger, disabled, onSubmit, children, ...dial
         <Problem text={task.problem} />
         <div className="hx-buttons">
           <button type="button" className="hx-button" onClick={dialog.onClose}>
-            Cancel
+            {dismissal}
           </button>
           <button
             className="hx-button"
