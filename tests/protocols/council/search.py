@@ -160,12 +160,12 @@ def _seens(sitting, seat, bounds):
         if isinstance(event, e.Opened | e.Commented | e.Challenged):
             latest["to be seen"] = number
         elif isinstance(event, e.Proposed):
-            latest["version"] = number
+            latest[f"version {event.base + 1}"] = number
         elif isinstance(event, e.Agreed | e.Withdrew | e.Added) and event.seat == seat:
             latest["own"] = number
     return {last, *(number - 1 for number in latest.values()), *latest.values()}
 
 
 if __name__ == "__main__":
-    for each in (Bounds(open_challenges=2, every_seen=True), Bounds(turns=2, steering=False)):
+    for each in (Bounds(every_seen=True), Bounds(turns=2, steering=False)):
         print(each, search(each), sep="\n  ", flush=True)

@@ -8,11 +8,11 @@ from tests.protocols.council.search import Bounds, search
 
 
 def test_three_seats_and_three_versions():
-    assert search(Bounds(every_seen=True), check_merging=True).endings["agreed"]
+    assert search(Bounds(), check_merging=True).endings["agreed"]
 
 
 def test_two_seats_that_move_only_in_their_turns():
-    found = search(Bounds(seats=2, turns=2, steering=False), check_merging=True)
+    found = search(Bounds(seats=2, versions=2, turns=2, steering=False), check_merging=True)
     assert found.endings.keys() == {"agreed", "no agreement"}
 
 
