@@ -41,6 +41,7 @@ bench: $(TOOLS) $(PAGE) $(PROGRAMS) bubblewrap
 	$(BIN)/python -m bench.local
 	$(BIN)/python -m bench.search
 	$(BIN)/python -m bench.stop
+	$(BIN)/python -m bench.council
 
 chaos: $(TOOLS) $(PAGE) $(PROGRAMS) bubblewrap
 	$(BIN)/python -m tests.chaos --seed $(SEED)

@@ -19,11 +19,11 @@ HELIX = Path(sys.executable).with_name("helix")
 
 
 @contextmanager
-def built_in_stage():
+def built_in_stage(seats=SEATS):
     with (
         tempfile.TemporaryDirectory() as directory,
         redirect_stdout(StringIO()),
-        open_team(Path(directory), SEATS, chat="built-in") as team,
+        open_team(Path(directory), seats, chat="built-in") as team,
     ):
         yield team
 

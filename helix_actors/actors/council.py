@@ -60,8 +60,8 @@ class CouncilActor(Actor):
 
     async def _run(self) -> None:
         self._clerk = clerk = await Clerk.open(self._services, self.root, self._place)
-        if self.predecessor:
-            await clerk.repeat_hints()
+        if self.predecessor:  # it may have died between a commit and its hints
+            await clerk.hint_all()
         while True:
             await self._hear()
             for _ in range(len(self._requests)):  # later ones must not keep the limits waiting
@@ -69,6 +69,7 @@ class CouncilActor(Actor):
                 if rules.may_close(clerk.council):
                     break
             await self._advance()
+            await clerk.wind_up()
             self.proven()
             council, room = clerk.council, self._place.room
             self._details = {"room": room, "phase": council.phase, "version": council.version}
@@ -85,7 +86,7 @@ class CouncilActor(Actor):
         hearing = await self._db.run(councils.hear, self._place)
         self._is_gone = hearing.is_gone
         if hearing.is_gone and self._clerk.council.is_sitting:
-            await self._clerk.enter(e.Cancelled("whoever deleted its opening post"), publish=False)
+            await self._clerk.enter(e.Cancelled("whoever deleted its opening post"))
         for heard in hearing.posts:
             await self._consider(heard)
         if hearing.summoned:

@@ -110,7 +110,7 @@ def plan(number: Number, wait: Wait = False, as_json: Json = False) -> None:
 
 def _sit(action: str, wait: bool, as_json: bool, **arguments: object) -> None:
     council = call(Home.find(), f"council.{action}", **arguments)
-    while wait and council["phase"] in ("open", "paused"):
+    while wait and not council["finished"]:
         time.sleep(_POLL_SECONDS)
         council = call(Home.find(), "council.show", council=council["id"])
     print(json.dumps(council, indent=2) if as_json else render.safe(_whole(council)))

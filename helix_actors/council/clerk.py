@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from io import BytesIO
 
+import trio
 from attrs import define
 
 from helix_actors.actors.messages import HERALD, OUTBOX, SEATS, Flush, Mail, Stir, TurnStopped
@@ -24,6 +25,8 @@ from protocols.replies import into_posts
 from protocols.routing import HELIX
 from supervisors import Ref
 
+_HEAD_START_SECONDS = 0.1
+
 
 @define
 class Clerk:
@@ -32,15 +35,16 @@ class Clerk:
     _place: Place
     council: Council
     record: list[Event]
+    _owes_result: bool
 
     @classmethod
     async def open(cls, services: Services, root: Ref, place: Place) -> "Clerk":
-        return cls(services, root, place, *await services.db.run(councils.load, place.id))
+        council, record = await services.db.run(councils.load, place.id)
+        owes_result = await services.db.run(councils.owes_result, place.id)
+        return cls(services, root, place, council, record, owes_result)
 
-    async def enter(
-        self, event: Event, source: Heard | None = None, *, publish: bool = True
-    ) -> None:
-        """With `publish`, an event that ends the council brings its document."""
+    async def enter(self, event: Event, source: Heard | None = None) -> None:
+        await self.wind_up()
         at, place, before = datetime.now(UTC), self._place, self.council
         after = before.after(event, at.timestamp())
         has_ended = before.is_sitting and not after.is_sitting
@@ -48,7 +52,6 @@ class Clerk:
         speaker = speaker or await self._host()
         text = views.verdict(place.id, after) if has_ended else views.post_for(after, event)
         length = self._services.chats.of(place.channel).post_length
-        record = [*self.record, event]
         minute = Minute(
             event=event,
             at=at,
@@ -56,7 +59,7 @@ class Clerk:
             speaker=speaker,
             parts=into_posts(text or "", length),
             status=into_posts(views.status(place.id, after), length)[0],
-            result=await self._result(after, record, speaker) if has_ended and publish else None,
+            ends_it=has_ended,
             dismissed=[
                 seat
                 for seat in before.members
@@ -65,13 +68,24 @@ class Clerk:
             source=source,
         )
         touched = await self._services.db.run(minutes.add, place, minute)
-        self.council, self.record = after, record
+        self.council, self._owes_result = after, has_ended
+        self.record.append(event)
         if minute.parts or isinstance(event, e.Opened):
             (self._root / OUTBOX).tell(Flush(Lane(place.channel, speaker)))
-        self._hint(touched)
+        if not has_ended:
+            self._hint(touched)
         if isinstance(event, e.Order | e.Closed | e.GaveUp):
             kind = f"council.{type(event).__name__.lower()}"
             self._services.journal.record(kind, f"council {place.id}", after.reason)
+
+    async def wind_up(self) -> None:
+        """Once a sitting has ended, and behind its closing post: its seats, and its document."""
+        if self._owes_result:
+            await trio.sleep(_HEAD_START_SECONDS)
+            result = await self._result()
+            await self._services.db.run(minutes.publish, self._place.id, self.council.last, result)
+            self._owes_result = False
+            await self.hint_all()
 
     async def pass_over(self, heard: Heard, why: Notice | None) -> None:
         said = (await self._host(), why) if why else None
@@ -79,8 +93,7 @@ class Clerk:
         if said:
             (self._root / OUTBOX).tell(Flush())
 
-    async def repeat_hints(self) -> None:
-        """An earlier life may have died between a commit and these."""
+    async def hint_all(self) -> None:
         (self._root / OUTBOX).tell(Flush())
         self._hint(await self._services.db.run(councils.conversations, self._place.id))
 
@@ -94,10 +107,10 @@ class Clerk:
         """Asked anew each time, since it may have left the room."""
         return host_among(await self._services.db.run(councils.seats_in, self._place.room_id))
 
-    async def _result(self, council: Council, record: list[Event], host: str) -> Entry | None:
-        """A council closes even if its document cannot be stored: the record has it all."""
+    async def _result(self) -> Entry | None:
+        """None if it cannot be stored. The record still has it all."""
         number = self._place.id
-        text = self._services.credentials.redact(views.result(number, council, record))
+        text = self._services.credentials.redact(views.result(number, self.council, self.record))
         try:
             content = await take_in(self._services, BytesIO(text.encode()), LARGEST)
         except Outage:
@@ -105,7 +118,7 @@ class Clerk:
         except HelixError as error:
             self._services.journal.record("council.unpublished", f"council {number}", str(error))
             return None
-        return Entry(name=f"council-{number}.md", content=content, author=host)
+        return Entry(name=f"council-{number}.md", content=content, author=await self._host())
 
 
 def host_among(seats: Sequence[str]) -> str:

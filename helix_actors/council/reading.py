@@ -14,7 +14,8 @@ async def describe(services: Services, council_id: int) -> dict[str, Any]:
     if not (place and council.phase):
         raise no_such_council(council_id)
     where = {"id": place.id, "room": place.room, "channel": place.channel, "thread": place.root}
-    return where | views.panel(council)
+    owes_result = await services.db.run(councils.owes_result, council_id)
+    return where | views.panel(council) | {"finished": not (council.is_sitting or owes_result)}
 
 
 def no_such_council(council_id: int) -> NotFound:

@@ -15,7 +15,8 @@ ORDER, COMMENT = "the council: an order", "the council: a comment"
 ADJOURNED = "its council has no more need of it"
 
 SITTING = "phase in ('open', 'paused')"
-NEEDS_ACTOR = f"({SITTING} or summoned > attended)"
+_LISTENING = f"({SITTING} or summoned > attended)"
+NEEDS_ACTOR = f"({_LISTENING} or owes_result)"
 
 
 @frozen
@@ -99,7 +100,7 @@ async def begin_at(db: Connection, channel_id: str, post: str) -> int | None:
 
 async def sits_in(db: Connection, room_id: int, root: str) -> bool:
     """Whether a council sits in that thread, or is about to."""
-    of_thread = f"select true from councils where room_id = $1 and root = $2 and {NEEDS_ACTOR}"
+    of_thread = f"select true from councils where room_id = $1 and root = $2 and {_LISTENING}"
     return bool(await db.fetchval(of_thread, room_id, root))
 
 
@@ -152,6 +153,10 @@ async def tokens_adjourned(db: Connection, council_id: int, since_event: int) ->
         *(council_id, since_event, ADJOURNED),
     )
     return tokens
+
+
+async def owes_result(db: Connection, council_id: int) -> bool:
+    return bool(await db.fetchval("select owes_result from councils where id = $1", council_id))
 
 
 async def attachments(db: Connection, council_id: int) -> tuple[Attachment, ...]:

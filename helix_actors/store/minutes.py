@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from helix_actors.store import documents, outbox, turns
 from helix_actors.store.councils import ADJOURNED, Heard, Place
 from helix_actors.store.database import Connection
 from helix_actors.store.documents import Entry
+from protocols import library
 from protocols.council import events
 from protocols.council.events import Event, Opened, Reopened, Woken
 from protocols.council.state import Council
@@ -25,8 +26,7 @@ class Minute:
     parts: Sequence[str]
     """What the speaker posts of it."""
     status: str
-    result: Entry | None
-    """A document for the first part to carry."""
+    ends_it: bool
     dismissed: Sequence[str]
     """The seats whose turns it ends."""
     source: Heard | None
@@ -42,7 +42,8 @@ async def add(db: Connection, place: Place, minute: Minute) -> dict[str, int]:
             """with event as (
                    insert into council_events values ($1, $2, $3, $4, $5)
                ), council as (
-                   update councils set phase = $6, roster = $7, heard = coalesce($8, heard)
+                   update councils set phase = $6, roster = $7, heard = coalesce($8, heard),
+                       owes_result = $10
                    where id = $1 returning post_id, status_key
                ), status as (
                    update outbox set revised = $9 from council
@@ -51,12 +52,32 @@ async def add(db: Connection, place: Place, minute: Minute) -> dict[str, int]:
                select post_id from council""",
             *(place.id, council.last, minute.at, *events.encode(event)),
             *(council.phase, list(council.members), source and source.revision, minute.status),
+            minute.ends_it,
         )
-        # In reply to the order, so that the chat shows a restored database that it was obeyed.
-        await _post(db, source.id if source and isinstance(event, Reopened) else post_id, minute)
+        if minute.parts:
+            # In reply to the order, so that the chat shows a restored database that it was obeyed.
+            to = source.id if source and isinstance(event, Reopened) else post_id
+            await outbox.add_parts(
+                db, to, minute.speaker, f"{COUNCIL}-{council.last}", minute.parts
+            )
         if isinstance(event, Woken):
             return {event.seat: await _cue(db, place, post_id, council, event.seat)}
         return await _dismiss(db, place, minute.dismissed) if minute.dismissed else {}
+
+
+async def publish(db: Connection, council_id: int, ending: int, result: Entry | None) -> None:
+    """Post the document of the sitting that this event ended, unless its question is deleted."""
+    async with db.transaction():
+        post_id = await db.fetchval(
+            """update councils set owes_result = false from posts
+               where councils.id = $1 and posts.id = post_id
+               returning case when not deleted then post_id end""",
+            council_id,
+        )
+        if result and post_id:
+            version, _ = await documents.add(db, post_id, result)
+            notice = evolve(library.published(version), topic=f"{COUNCIL}-result-{ending}")
+            await outbox.add_file(db, post_id, result.author, notice, version, in_thread=True)
 
 
 async def pass_over(
@@ -79,16 +100,6 @@ async def _begin(db: Connection, place: Place, minute: Minute) -> None:
     topic = f"{COUNCIL}-status"
     (key,) = await outbox.add_parts(db, post_id, minute.speaker, topic, [minute.status])
     await db.execute("update councils set status_key = $2 where id = $1", place.id, key)
-
-
-async def _post(db: Connection, post_id: int, minute: Minute) -> None:
-    topic, parts = f"{COUNCIL}-{minute.after.last}", list(minute.parts)
-    if minute.result:
-        version, _ = await documents.add(db, post_id, minute.result)
-        first = Notice(f"{COUNCIL}-result-{minute.after.last}", parts.pop(0))
-        await outbox.add_file(db, post_id, minute.speaker, first, version, in_thread=True)
-    if parts:
-        await outbox.add_parts(db, post_id, minute.speaker, topic, parts)
 
 
 async def _cue(db: Connection, place: Place, post_id: int, council: Council, seat: str) -> int:

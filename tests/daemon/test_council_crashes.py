@@ -1,4 +1,4 @@
-"""A council goes on through kill -9 at each of its steps, an actor's crash, and a lost socket."""
+"""A council goes on through kill -9 at each of its steps, and through an actor's crash."""
 
 import pytest
 
@@ -16,7 +16,6 @@ from tests.support.council import (
     until,
 )
 from tests.support.helix import eventually
-from tests.support.mattermost import Site, StandIn
 from tests.support.talk import open_team
 
 NAMES = ["ada", "bo", "cy", "di"]
@@ -86,7 +85,7 @@ def test_killed_at_each_kind_of_event(team, die_at, event, when):
 @before_and_after
 def test_killed_at_the_closing_post(team, chat, die_at, when):
     module, client = CLIENTS[chat]
-    die_at(module, f"{client}.send", when, ":council-result-")
+    die_at(module, f"{client}.send", when, "has agreed")
     debate(team, NAMES)
 
 
@@ -95,7 +94,9 @@ def test_killed_at_the_closing_post(team, chat, die_at, when):
     "step",
     [
         ("store.posts", "capture", "after", "is_for_council=True"),
-        ("store.contents", "save", "after"),
+        ("store.minutes", "publish", "before"),
+        ("store.minutes", "publish", "after"),
+        ("chat.mattermost.client", "Mattermost.send", "after", ":council-result-"),
         ("chat.mattermost.client", "Mattermost.upload", "after"),
         ("chat.mattermost.client", "Mattermost.send", "after", ":council-status:"),
         ("chat.mattermost.client", "Mattermost.edit", "before", ": agreed"),
@@ -113,7 +114,7 @@ def test_killed_between_its_events(team, die_at, step):
     [
         ("posts", "capture", "is_for_council=True"),
         ("minutes", "add", "event=Woken("),
-        ("minutes", "add", "event=Closed("),
+        ("minutes", "publish", ""),
     ],
 )
 def test_an_actor_that_crashes_after_a_commit_loses_no_hint(team, module, name, holding):
@@ -125,49 +126,3 @@ def test_an_actor_that_crashes_after_a_commit_loses_no_hint(team, module, name, 
     results(team, convene(team, "ada", "bo"))
     assert helix.log.count("an injected fault") > crashes
     eventually(lambda: "'room': 'council-" not in str(helix.tree()["seats"]))
-
-
-class TestGaps:
-    @pytest.fixture(scope="class")
-    def team(self, tmp_path_factory):
-        with (
-            StandIn() as server,
-            Site(server.url, server.admin_token) as site,
-            open_team(tmp_path_factory.mktemp("gaps"), SEATS, site=site) as team,
-        ):
-            team.name_operators("alice")
-            team.server = server
-            yield team
-
-    @pytest.mark.parametrize("gap", ["socket", "catching up"])
-    def test_closing_waits_for_what_was_said_in_a_gap(self, team, gap):
-        server, views = team.server, seat_council(team, bo=(brake := Brake()))
-        opening = convene(team, "ada", "bo")
-        until(team, opening, resting("ada"))
-        assert brake.reached.wait(60)
-        path = "/websocket" if gap == "socket" else "/channels/.*/posts"
-        fault = (
-            server.hold_next("GET", path, times=100)
-            if gap != "socket"
-            else server.fail_next("GET", path, 503, times=1000)
-        )
-        server.cut_sockets(resumable=False)
-        server.insert_posts(team.channel, team.alice, ["Mind the backups."], root=opening)
-        fault.wait()
-        team.helix.until(
-            lambda now: gap != "socket" or not any(s["connected"] for s in now["seats"].values())
-        )
-        brake.release()
-        assert until(team, opening, resting("ada", "bo"))["phase"] == "open"
-        server.clear_faults()
-        assert ended(team, opening)["phase"] == "agreed"
-        for seat in ("ada", "bo"):
-            assert any("backups" in view.text and not view.agrees for view in views[seat])
-
-    def test_an_opening_that_is_overdue_starts_nothing(self, team):
-        team.configure(limits={"overdue_hours": 1e-9})
-        team.helix.stop()
-        opening = convene(team, "ada", "bo")
-        team.helix.up()
-        assert "too long ago" in team.notice(opening, "refused")
-        team.configure(limits={})

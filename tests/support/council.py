@@ -171,7 +171,7 @@ def until(team, post, condition):
 
 
 def ended(team, post, goal="outcome"):
-    return until(team, post, lambda c: c["goal"] == goal and c["phase"] not in ("open", "paused"))
+    return until(team, post, lambda c: c["goal"] == goal and c["finished"])
 
 
 def resting(*seats):
@@ -189,15 +189,19 @@ def revive(helix):
 
 
 def results(team, opening, count=1):
-    """The closing posts, each with its `document`."""
+    """The closing posts, each with the `document` that follows it."""
 
     def probe():
         revive(team.helix)
         with suppress(httpx.TransportError):
-            found = team.responses(opening, "council-result")
-            read = team.alice.download
-            if len(found) >= count:
-                return [{**p, "document": read(p["file_ids"][0]).decode()} for p in found]
+            files = [post["file_ids"][0] for post in team.responses(opening, "council-result")]
+            if len(files) >= count:
+                said = team.responses(opening, r"council-\d")
+                closing = [post for post in said if post["message"].startswith("#### Council")]
+                return [
+                    {**post, "document": team.alice.download(file).decode()}
+                    for post, file in zip(closing, files, strict=True)
+                ]
         return None
 
     return eventually(probe, what=lambda: team.helix.log[-5000:])

@@ -10,6 +10,8 @@ create table councils (
     -- It needs its actor while it sits, and while the second of these is behind the first.
     summoned integer not null default 1,
     attended integer not null default 0,
+    -- It has ended, and its document is yet to be made. That needs its actor too.
+    owes_result boolean not null default false,
     -- From its record, for those who do not fold that.
     phase text check (phase in ('open', 'paused', 'agreed', 'no agreement', 'cancelled')),
     roster text[] not null default '{}',
@@ -19,7 +21,7 @@ create table councils (
     constraint one_council_per_thread unique (room_id, root)
 );
 create index needing_an_actor on councils (id)
-    where phase in ('open', 'paused') or summoned > attended;
+    where phase in ('open', 'paused') or summoned > attended or owes_result;
 
 create table council_events (
     council_id bigint references councils,
