@@ -17,7 +17,7 @@ SYSTEM := .cache/system
 
 export PATH := $(PATH):$(CURDIR)/$(SYSTEM)/bin
 
-.PHONY: run test check bench chaos lock bubblewrap chromium node
+.PHONY: run test check bench chaos council lock bubblewrap chromium node
 
 run:
 	@$(MAKE) --silent --no-print-directory --jobs=2 $(HELIX) $(PAGE)
@@ -41,9 +41,14 @@ bench: $(TOOLS) $(PAGE) $(PROGRAMS) bubblewrap
 	$(BIN)/python -m bench.local
 	$(BIN)/python -m bench.search
 	$(BIN)/python -m bench.stop
+	$(BIN)/python -m bench.council
 
 chaos: $(TOOLS) $(PAGE) $(PROGRAMS) bubblewrap
 	$(BIN)/python -m tests.chaos --seed $(SEED)
+
+# The whole search of a council's states, of which the tests run a part.
+council: $(TOOLS)
+	$(BIN)/python -m tests.protocols.council.search
 
 # Needs uv. The files hold versions and hashes, and no addresses.
 lock:

@@ -10,13 +10,18 @@ from datetime import UTC, datetime
 from attrs import frozen
 
 from protocols.chat import Post
-from protocols.commands import MEANINGS
+from protocols.commands import MEANINGS, Command, command_in
 from protocols.transcript import Cause, Trouble
 
 REPLY = "reply"
 UNDELIVERABLE = (
     "The chat server keeps rejecting my answer, though it takes this. "
     "I will try again now and then, and an operator can read it with `helix trace`."
+)
+_COUNCIL_USAGE = (
+    "Write `council @seat @seat QUESTION` after my name. In its thread, write `council` and then "
+    "`pause`, `resume`, `cancel`, `close comments`, `add @seat`, `remove @seat`, "
+    "`reopen FOLLOW-UP` or `plan`."
 )
 _KEPT = "Your message is kept, and I will answer it"
 
@@ -39,6 +44,18 @@ def endings_in(posts: Iterable[Post]) -> dict[tuple[str, str], set[str]]:
         if len(key) == 4 and key[2].startswith((REPLY, "failed-", "stopped-")):
             endings[key[0], key[1]].add(key[2])
     return dict(endings)
+
+
+def obeyed_in(posts: Sequence[Post]) -> set[str]:
+    """Those of the posts whose control words the chat shows to have been carried out.
+
+    A `stop` has no response of its own: a notice follows it, on the message that it stopped.
+    """
+    keys = [(post.key.split(":"), post.created_at) for post in posts if post.key]
+    stops = (at for key, at in keys if len(key) == 4 and key[2].startswith("stopped-"))
+    last_stop = max(stops, default=0)
+    earlier = (p for p in posts if p.created_at <= last_stop and command_in(p.text) is Command.STOP)
+    return {key[0] for key, _ in keys} | {post.id for post in earlier}
 
 
 def failed(seat: str | None, reason: str, retries: int) -> Notice:
@@ -97,8 +114,27 @@ def status(states: Mapping[str, str], mailboxes: Mapping[str, tuple[str | None, 
 def manual(seat: str, seats: Sequence[str]) -> Notice:
     names = ", ".join(f"`@{name}`" for name in seats)
     rows = (f"| `@{seat} {word}` | {meaning} |" for word, meaning in MEANINGS.items())
+    council = f"An operator can open a council. {_COUNCIL_USAGE}"
     opening = f"Mention a seat to ask it: {names}. Each also takes these words, on their own:\n"
-    return Notice("help", "\n".join([opening, "| Write | Effect |", "|---|---|", *rows]))
+    return Notice(
+        "help", "\n".join([opening, "| Write | Effect |", "|---|---|", *rows, "", council])
+    )
+
+
+def council_refused(why: str) -> Notice:
+    return Notice("refused", f"That cannot be done: {why}.")
+
+
+def council_usage() -> Notice:
+    return Notice("refused", _COUNCIL_USAGE)
+
+
+def edited_order() -> Notice:
+    return Notice("edited", "An edit gives a council no order. Write a new message.")
+
+
+def comments_closed() -> Notice:
+    return Notice("refused", "The council is closed to comments, so it will not see this.")
 
 
 def no_approver() -> Notice:

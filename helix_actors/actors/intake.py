@@ -7,13 +7,16 @@ from attrs import evolve
 
 from helix_actors.actors.answers import Answers
 from helix_actors.actors.orders import Orders
+from helix_actors.council.clerk import host_among
 from helix_actors.services import Services
-from helix_actors.store import outbox, posts, turns
+from helix_actors.store import councils, outbox, posts, turns
 from helix_actors.store.posts import Arrival, Stored
 from helix_actors.store.rooms import Room
 from protocols import notices
 from protocols.chat import AuthorKind, Post
-from protocols.commands import command_in
+from protocols.commands import Command, command_in
+from protocols.council import words
+from protocols.council.events import Reopened
 from protocols.mentions import EVERYONE, Mentions
 from protocols.routing import Audience, Route, Unaddressed, added_by_edit, route
 from protocols.signs import is_progress
@@ -32,11 +35,12 @@ class Intake:
         self._reader = reader
         # After a restore from a backup, the chat holds answers that the database has forgotten.
         self.endings = notices.endings_in(history)
+        self._obeyed = notices.obeyed_in(history)
 
     async def arrivals(self, batch: Sequence[Post], *, live: bool) -> AsyncIterator[list[Arrival]]:
         """Runs of arrivals. Each must be committed before the next is asked for."""
         # To capture a plain post twice does nothing, so a live one needs no look-up.
-        old = [post.id for post in batch if not live or post.edited_at or command_in(post.text)]
+        old = [post.id for post in batch if not live or post.edited_at or self._is_order(post)]
         stored = await self._services.db.run(posts.stored, self.room.id, old) if old else {}
         run: list[Arrival] = []
         for post in (post for post in batch if not is_progress(post.key)):
@@ -45,7 +49,7 @@ class Intake:
                 before.deleted or not (post.deleted or post.edited_at > before.edited_at)
             ):
                 continue
-            if run and (command_in(post.text) or command_in(run[-1].post.text)):
+            if run and (command_in(post.text) or not run[-1].is_plain):
                 # A control word acts on what came before it, and before what comes after it.
                 yield run
                 run = []
@@ -64,19 +68,56 @@ class Intake:
             self._answers.note_own(post)
         if post.author.kind is not AuthorKind.HUMAN:
             return Arrival(post=post, routing=f"nobody: only people ask, not {post.author.kind}")
-        if before and not command_in(before.text):  # which asked nobody
+        if before and not self._is_order(evolve(post, text=before.text)):  # which asked nobody
             return await self._edit(post, before, live)
         if post.created_at <= (self.room.history_ms or 0):
             return Arrival(post=post, routing="nobody: it was imported as history")
+        if order := self._council_order(post):
+            return self._for_council(post, order, live)
         mentioned, command = await self._mentioned(post), command_in(post.text)
         is_new = not (command or post.edited_at or post.deleted)
         if is_new and (answer := await self._answers.take(post, mentioned)):
             return answer
+        if not (mentioned or command) and await self._is_in_council(post):
+            return Arrival(post=post, routing=councils.COMMENT)
         where = await self._route(post, mentioned)
+        if command and command is not Command.KEEP and post.id in self._obeyed:
+            return Arrival(post=post, routing="nobody: it was obeyed already")
         if command and where.asks:
             orders = Orders(self._services, self._root, self.room, post, where.asks)
             return await orders.obey(command)
         return self._ask(post, where, live)
+
+    def _is_order(self, post: Post) -> bool:
+        return bool(command_in(post.text) or self._council_order(post))
+
+    def _council_order(self, post: Post) -> object:
+        return words.order_in(post.text, post.author.name, self.room.conversations)
+
+    def _for_council(self, post: Post, order: object, live: bool) -> Arrival:
+        seats = self.room.conversations
+        if post.deleted or post.id in self._obeyed:
+            return Arrival(post=post, routing="nobody: the order is deleted, or was obeyed already")
+        if post.author.name not in self._services.operators(post.channel_id):
+            why_not = notices.operators_only()
+        elif post.edited_at:
+            why_not = notices.edited_order()
+        elif isinstance(order, words.Unclear):
+            why_not = notices.council_usage()
+        elif isinstance(order, words.Summons | Reopened) and self._is_overdue(post, live):
+            why_not = notices.council_refused("it was posted too long ago; write it again")
+        else:
+            return Arrival(post=post, routing=councils.ORDER, is_for_council=True)
+        said = [(host_among(list(seats)), why_not)]
+        return Arrival(post=post, routing="nobody: the order is refused", notices=said)
+
+    async def _is_in_council(self, post: Post) -> bool:
+        run, room_id = self._services.db.run, self.room.id
+        return bool(post.thread) and await run(councils.sits_in, room_id, post.root)
+
+    def _is_overdue(self, post: Post, live: bool) -> bool:
+        age_hours = (time.time() - max(post.created_at, post.edited_at) / 1000) / 3600
+        return not live and age_hours > self._services.config.limits.overdue_hours
 
     async def _edit(self, post: Post, before: Stored, live: bool) -> Arrival:
         was, now = [
@@ -91,8 +132,7 @@ class Intake:
         asks = {seat: why for seat, why in where.asks.items() if notices.REPLY not in ended[seat]}
         barred = [seat for seat in asks if not self._services.may_ask(seat, post)]
         asks = {seat: why for seat, why in asks.items() if seat not in barred}
-        age_hours = (time.time() - max(post.created_at, post.edited_at) / 1000) / 3600
-        overdue = not live and age_hours > self._services.config.limits.overdue_hours
+        overdue = self._is_overdue(post, live)
         held = {
             s: turns.ENDED_BEFORE if ended[s] else turns.OVERDUE
             for s in asks

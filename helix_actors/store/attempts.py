@@ -104,11 +104,14 @@ def _consequences(
 ) -> tuple[State, str | None, Approach, str, Sequence[str]]:
     """The turn's next state, its reason and approach, and the topic and texts of what is posted."""
     match verdict:
+        case Reply([]):
+            return State.POSTED, None, turn.approach, notices.REPLY, []
         case Reply(parts):
             return State.ANSWERED, None, turn.approach, notices.REPLY, parts
         case GiveUp(reason):
+            may_retry = not (verdict.is_final or turn.conversation.council_id)
             notice = notices.failed(
-                None if verdict.is_final else turn.conversation.seat, reason, turn.retries
+                turn.conversation.seat if may_retry else None, reason, turn.retries
             )
             return State.FAILED, reason, turn.approach, notice.topic, [notice.text]
         case TryAgain(approach):

@@ -39,6 +39,7 @@ class Unfinished:
     working_for: str
     progress_key: str
     has_post: bool
+    in_council: bool
 
 
 @frozen
@@ -59,7 +60,7 @@ async def unshown(db: Connection) -> list[Unshown]:
                                       order by id desc limit $1))
            and posts.id = post_id and rooms.id = posts.room_id and c.id = conversation_id
            returning turns.id, seat, rooms.chat_id, posts.chat_id, state, shown, marks,
-                     deleted or moved, reason is not distinct from $2, {_key("turns")},
+                     deleted or moved or is_cue, reason is not distinct from $2, {_key("turns")},
                      set_config('synchronous_commit', 'off', true)""",
         *(_BATCH, WITHDRAWN),
     )
@@ -83,7 +84,8 @@ async def unfinished(db: Connection) -> list[Unfinished]:
                        then (select max(began_at) from attempts where turn_id = next.id)
                        else next.changed_at end)::float,
                    next.ahead, (select author_name from posts where id = active.post_id),
-                   {_key("next")}, exists (select from outbox where key = {_key("next")})
+                   {_key("next")}, exists (select from outbox where key = {_key("next")}),
+                   is_cue
             from turns active join conversations c on c.id = conversation_id
             join rooms on rooms.id = room_id, lateral (
                 select turns.*, 0 as ahead from turns where id = active.id

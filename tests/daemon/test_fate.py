@@ -1,5 +1,7 @@
 """What people see of their message's fate, and the words with which they steer it."""
 
+import shutil
+
 import pytest
 
 from tests.support.helix import eventually
@@ -122,3 +124,29 @@ def test_status_and_help_wait_behind_no_mailbox(team):
     for question, held in ((running, hold), (elsewhere, other_hold)):
         held.released.set()
         team.answer(question)
+
+
+@pytest.mark.parametrize("chat", ["mattermost"], indirect=True)
+def test_no_control_word_is_obeyed_again_after_a_restore(team, tmp_path):
+    helix = team.helix
+    team.answer(team.ask("@ada"))
+    waiting, _ = team.under_way("helix")
+    helix.cli("backup", tmp_path / "backup")
+    words = [team.say(f"@ada {word}") for word in ("new", "status", "stop")]
+    team.notice(words[-1], "nothing")
+    stopped = team.ask("@helix", by=team.bob)
+    team.say("@helix stop", by=team.bob)
+    team.notice(stopped, "stopped")
+    helix.stop()
+    said = len(team.said(team.channel))
+    for directory in (helix.home.postgres, helix.home.conversations):
+        shutil.rmtree(directory)
+    helix.cli("restore", tmp_path / "backup")
+    helix.up()
+    team.answer(waiting)
+    helix.quiet()
+    assert [len(team.responses(word)) for word in words] == [1, 1, 1]
+    later = team.said(team.channel)[said:]
+    assert [p["message"] for p in later if "progress" not in p["props"]["helix_key"]] == [
+        f"answer to {waiting['tag']}"
+    ]
