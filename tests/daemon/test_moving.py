@@ -135,7 +135,7 @@ def test_a_wrong_move_is_named(teams):
     before.answer(before.ask("hello", channel=before.alice.direct("helix")))
     for room, target, why in [
         ("genral", after.channel.name, "did you mean `general`?"),
-        ("general", "nowhere", "once a seat is in it"),
+        ("general", "nowhere", "with a seat in it"),
         ("@alice", after.channel.name, "a channel moves to a channel"),
     ]:
         assert why in after.helix.refusal("room", "move", room, target)

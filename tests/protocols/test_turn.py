@@ -12,8 +12,8 @@ def ended(outcome):
     ("state", "expected"),
     [
         (State.QUEUED, {"delivering", "stopped", "failed"}),
-        (State.DELIVERING, {"delivering", "delivered", "answered", "stopped", "failed"}),
-        (State.DELIVERED, {"delivering", "answered", "stopped", "failed"}),
+        (State.DELIVERING, {"delivering", "delivered", "answered", "posted", "stopped", "failed"}),
+        (State.DELIVERED, {"delivering", "answered", "posted", "stopped", "failed"}),
         (State.ANSWERED, {"posted"}),
         (State.POSTED, set()),
         (State.STOPPED, {"queued"}),

@@ -52,6 +52,6 @@ def find_room(typed: str, rooms: Sequence[dict[str, Any]], where: str) -> dict[s
             names = {room["name"] for room in rooms}
             hint = f"{nearest(name, names)} " if names else ""
             raise HelixError(
-                f"there is no room `{typed}` {where}; {hint}(a channel is a room once a seat is in it)"
+                f"there is no room `{typed}` {where}; {hint}(a room is a channel with a seat in it)"
             )
     raise HelixError(f"several rooms are called `{typed}`; give an id from `helix room list`")
