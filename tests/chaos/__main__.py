@@ -1,4 +1,4 @@
-"""Mentions under random faults, against the real daemon, PostgreSQL and vendors' programs.
+"""Mentions and councils under random faults, against the real daemon, PostgreSQL and programs.
 
 HELIX_TEST_WITHOUT=reconciler|look-up takes that safeguard from the daemon.
 """

@@ -4,7 +4,18 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-KINDS = ("lost", "duplicated", "misplaced", "out of order", "orphan processes", "asked again")
+from tests.chaos import council_checker
+
+KINDS = (
+    "lost",
+    "duplicated",
+    "misplaced",
+    "out of order",
+    "orphan processes",
+    "asked again",
+    "councils unended",
+    "false agreements",
+)
 ANSWER = re.compile(r"answer to (tag[0-9a-f]{8}) from (\w+)")
 SET_ASIDE = "I could not answer this: it failed 3 times"
 _CONTINUE = "You were interrupted while working on this message"
@@ -19,6 +30,8 @@ class Post:
     author: str
     text: str
     at: float
+    key: str = ""
+    """What a seat marks each of its posts with."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +58,7 @@ class Evidence:
     """For (tag, seat), the time of the first fault at which a transcript held the turn's end."""
     orphans: list = field(default_factory=list)
     """(description, time)"""
+    agreements: list = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -68,7 +82,11 @@ class Verdict:
 
 def check(evidence):
     asks = _asks(evidence)
+    sittings = list(council_checker.sittings(evidence))
     answers, notices, findings = _responses(evidence, asks)
+    in_councils = {post for sitting in sittings for post in sitting.said}
+    notices = [post for post in notices if post not in in_councils]
+    findings += _repeated_keys(evidence)
     set_aside = _set_aside(asks, answers, notices, findings)
     findings += [
         Finding("lost", seat, ask.id, ask.at, f"{ask.text!r} has no answer")
@@ -82,6 +100,11 @@ def check(evidence):
         for seat, post, at in evidence.withdrawn
     ]
     findings += [Finding("orphan processes", "", "", at, what) for what, at in evidence.orphans]
+    findings += [
+        Finding(kind, "council", sitting.opening.id, sitting.opening.at, detail)
+        for sitting in sittings
+        for kind, detail in council_checker.faults_in(sitting, evidence.agreements)
+    ]
     apart = {
         "mentions": len({tag for tag, _ in asks}),
         "turns": len(asks),
@@ -90,7 +113,9 @@ def check(evidence):
         "continuations": sum(_CONTINUE in a.notes for a in evidence.attempts),
         "possibly begun": sum(_POSSIBLY_BEGUN in a.notes for a in evidence.attempts),
         "set aside": len(set_aside),
-        "other notices": sum(not post.text.startswith(SET_ASIDE) for post in notices),
+        "progress posts": (progress := sum(":progress-" in post.key for post in notices)),
+        "other notices": sum(not post.text.startswith(SET_ASIDE) for post in notices) - progress,
+        **Counter(f"council {sitting.end}" for sitting in sittings),
     }
     return Verdict(findings, apart)
 
@@ -128,6 +153,15 @@ def _responses(evidence, asks):
                 findings.append(Finding("duplicated", speaker, (ask or post).id, post.at, detail))
             answers.setdefault(turn, post)
     return answers, notices, findings
+
+
+def _repeated_keys(evidence):
+    """Of notices, progress posts and councils' posts. An answer is known by its text."""
+    first = {}
+    for post in evidence.posts:
+        if post.key and not ANSWER.search(post.text) and first.setdefault(post.key, post) != post:
+            detail = f"posts {first[post.key].id} and {post.id} are both {post.key}"
+            yield Finding("duplicated", post.author, post.thread, post.at, detail)
 
 
 def _place(post, seat):

@@ -153,7 +153,7 @@ def _pick_actor(run, aim):
     """A kind of actor first, so that the many rooms do not crowd out the one outbox."""
     kinds = {}
     for path in run.service.tree():
-        kind = re.sub(r"^(rooms|seats|chat/mattermost|chat/built-in)/[^/]+", r"\1/*", path)
+        kind = re.sub(r"^(rooms|seats|councils|chat/mattermost|chat/built-in)/[^/]+", r"\1/*", path)
         kinds.setdefault(re.sub(r"^seats/\*/[^/]+", "seats/*/*", kind), []).append(path)
     if not kinds:
         return None

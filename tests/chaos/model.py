@@ -6,6 +6,7 @@ import time
 from dataclasses import dataclass, field
 
 from tests.chaos.checker import Attempt
+from tests.chaos.councils import Councillors
 from tests.support.model.script import Run, Say
 from tests.support.talk import message_in, tag_in
 
@@ -26,6 +27,7 @@ class Held:
 class Script:
     def __init__(self):
         self.attempts = []
+        self.councillors = Councillors()
         self.plans = {}
         """By tag: seconds to think, and whether to call a tool."""
         self._markers = set()
@@ -37,6 +39,8 @@ class Script:
         return trap
 
     def __call__(self, request):
+        if "council_agree" in message_in(request.prompt):
+            return self.councillors(request)
         seat, tag = request.vendor, tag_in(message_in(request.prompt))
         answer = Say(f"answer to {tag} from {seat}")
         marker = re.findall(r"^\[helix (\w+) answer\]", request.prompt, re.M)[-1]

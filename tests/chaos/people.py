@@ -2,14 +2,17 @@
 
 import json
 import random
+import re
 import time
 from collections import defaultdict
 
 from tests.chaos.checker import ANSWER, SET_ASIDE, Post
+from tests.chaos.councils import Chair
 from tests.support.helix import VENDORS
 
 NAMES = ("alice", "bob", "carol", "dave")
 MENTIONS_PER_SCENE = 150
+MENTIONS_PER_COUNCIL = 75
 _SHARES = (3, 3, 2)  # Gemini CLI costs several times as much to start
 
 
@@ -19,6 +22,7 @@ class People:
         self._random = random.Random(f"people {seed}")
         self._people = [site.person(name) for name in NAMES]
         self.home = site.channel(*self._people)
+        self.chair = Chair(self._people[0])
         self.rooms = {self.home: self._people[0]}
         """Every room, and somebody who can read it."""
         self.direct, self.withdrawn, self.room_of = {}, [], {}
@@ -38,6 +42,10 @@ class People:
     def mention(self):
         if self.asked >= len(self._scenes) * MENTIONS_PER_SCENE:
             self._move_on()
+        if self.chair.room:
+            self.chair.join_in()
+        elif self.asked >= len(self.chair.threads) * MENTIONS_PER_COUNCIL:
+            self.chair.convene(self._scenes[-1][0][0])
         chance = self._random
         room, members = chance.choices(self._scenes[-1], (7, 2, 1))[0]
         seats = members
@@ -71,14 +79,17 @@ class People:
             log.remove(entry)
             if entry.username not in VENDORS:
                 continue
-            if entry.method == "DELETE" and entry.status == 200:
+            is_of_a_post = re.fullmatch(r"/posts/\w+", entry.path)  # and not of a reaction
+            if (entry.method, entry.status) == ("DELETE", 200) and is_of_a_post:
                 self.withdrawn.append((entry.username, entry.path.split("/")[-1], time.time()))
             elif (entry.path, entry.status) == ("/posts", 201):
                 self._hear(entry.username, json.loads(entry.body))
 
     def _hear(self, seat, post):
         waiting, answer = self._waiting[seat, post["channel_id"]], ANSWER.search(post["message"])
-        if answer and answer[1] in waiting:
+        if post.get("root_id") in self.chair.threads:
+            self.chair.hear(post)
+        elif answer and answer[1] in waiting:
             del waiting[: waiting.index(answer[1]) + 1]  # nobody waits for one that was passed over
         elif post["message"].startswith(SET_ASIDE):
             del waiting[:1]
@@ -97,7 +108,7 @@ class People:
         self._scenes.append(scene)
         # Every reconnection reads every room, so the seats leave those that are long finished.
         for room, members in self._scenes[-4][:2] if len(self._scenes) > 3 else ():
-            if not any(self._waiting[member, room.id] for member in members):
+            if room != self.chair.room and not any(self._waiting[m, room.id] for m in members):
                 for member in members:
                     site.remove(room, member)
 
@@ -111,6 +122,7 @@ class People:
                 names[p["user_id"]],
                 p["message"],
                 p["create_at"] / 1000,
+                p["props"].get("helix_key", ""),
             )
             for room, reader in self.rooms.items()
             for p in reader.posts(room)

@@ -10,7 +10,7 @@ from tests.chaos.aim import Aim
 from tests.chaos.checker import Evidence
 from tests.chaos.faults import WEIGHTS
 from tests.chaos.model import Script
-from tests.chaos.people import People
+from tests.chaos.people import NAMES, People
 from tests.chaos.service import Service
 from tests.chaos.transcripts import Transcripts
 from tests.support.helix import VENDORS, Helix
@@ -19,6 +19,8 @@ from tests.support.model.server import ModelServer
 
 BACKLOG = 12
 PATIENCE_SECONDS = 90
+LIMITS = {"terminals": 11, "progress_seconds": 1}
+"""Three of the terminals are a council's. Progress posts come early, so that faults meet them."""
 
 
 class Stalled(Exception):
@@ -104,7 +106,8 @@ class Run:
             time.sleep(0.01)
 
     def settle(self):
-        self.wait(lambda: not self.people.backlog and self.service.is_quiet())
+        people = self.people
+        self.wait(lambda: not (people.backlog or people.chair.room) and self.service.is_quiet())
         self.service.find_leaks()
 
     def stop(self):
@@ -124,6 +127,7 @@ class Run:
             attempts=self.script.attempts,
             ends=self.transcripts.ends,
             orphans=self.service.orphans,
+            agreements=self.script.councillors.agreements,
         )
 
     def _ask_until(self, count):
@@ -139,7 +143,9 @@ def open_run(directory, seed, env):
         site = stack.enter_context(Site(server.url, server.admin_token))
         model = stack.enter_context(ModelServer(Script()))
         seats = {vendor: {"account": vendor, "tools": "auto"} for vendor in VENDORS}
-        helix = Helix(directory, site, model, seats, limits={"terminals": 8})
+        helix = Helix(directory, site, model, seats, limits=LIMITS)
+        helix.config["mattermost"]["operators"] = [NAMES[0]]
+        helix.save()
         run = Run(helix, server, People(server, site, model.script, seed), seed, env)
         stack.callback(run.service.close)
         helix.init(run.people.home)

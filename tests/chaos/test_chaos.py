@@ -1,3 +1,4 @@
+import hashlib
 import json
 import os
 import re
@@ -8,6 +9,7 @@ from dataclasses import replace
 import pytest
 
 from tests.chaos.checker import KINDS, SET_ASIDE, Attempt, Evidence, Post, check
+from tests.chaos.council_checker import Agreement
 from tests.chaos.transcripts import Transcripts
 from tests.support.helix import PROJECT, VENDORS
 
@@ -38,6 +40,7 @@ def test_a_short_run_with_every_kind_of_fault_is_clean(tmp_path):
     assert status == 0
     assert counts["faults"] == 13
     assert counts["mentions"] >= 50
+    assert any(name.startswith(("council has", "council reached")) for name in counts)
     for vendor in VENDORS:  # or the checker would be blind to that vendor
         assert counts[f"ends read from {vendor}"] > 0
 
@@ -121,6 +124,63 @@ def test_a_direct_message_and_each_of_several_mentions_is_owed_an_answer():
 def test_a_deleted_copy_and_an_orphan_count():
     assert wrongs(FIRST, SECOND, withdrawn=[("claude", "a3", 5)]) == ["duplicated"]
     assert wrongs(FIRST, SECOND, orphans=[("7: claude", 5)]) == ["orphan processes"]
+
+
+def test_a_progress_post_is_no_answer_and_may_not_come_twice():
+    progress = Post("w", "town", "p1", "claude", "Done.", 2, "p1:claude:progress-0:1")
+    assert wrongs(FIRST, SECOND, progress) == []
+    assert wrongs(FIRST, SECOND, progress, replace(progress, id="w2")) == ["duplicated"]
+
+
+HASH = hashlib.sha256(b"Yes.").hexdigest()[:12]
+THREAD = {
+    "status": ("claude", "#### Council 1: agreed"),
+    "draft": ("claude", "**I propose version 1 (`0123456789ab`)**"),
+    "revision": ("codex", f"**I propose version 2 (`{HASH}`)**"),
+    "comment": ("bob", "Mind the backups."),
+    "set aside": ("codex", f"{SET_ASIDE}, the last because it died."),
+    "closing": (
+        "claude",
+        f"#### Council 1 has agreed\n\nAll agree with version 2 (`{HASH}`).\n\nYes.",
+    ),
+    "document": ("claude", "`council-1.md` version 1"),
+}
+CLAUDES, CODEXS = (Agreement(1, seat, 2, HASH, True, 15) for seat in ("claude", "codex"))
+
+
+def council_wrongs(agreement=CODEXS, **changes):
+    posts = [Post("c", "town", "", "alice", "@claude council @claude @codex Decide case 1.", 5)]
+    for name, said in (THREAD | changes).items():
+        posts += [Post(name, "town", "c", *said, 6 if name == "comment" else 20)] if said else []
+    return wrongs(FIRST, SECOND, *posts, agreements=[CLAUDES, agreement])
+
+
+def test_a_council_must_end_and_say_nothing_twice():
+    assert council_wrongs() == []
+    assert council_wrongs(closing=None, document=None) == ["councils unended"]
+    assert council_wrongs(document=None) == ["lost"]
+    for name in ("status", "revision", "closing", "document"):
+        assert council_wrongs(again=THREAD[name]) == ["duplicated"]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"seat": "gemini"},
+        {"case": 2},
+        {"version": 1},
+        {"hash": "0123456789ab"},
+        {"at": 21},
+        {"had_the_comment": False},
+    ],
+    ids=str,
+)
+def test_a_close_needs_each_seats_own_informed_agreement(change):
+    assert council_wrongs(replace(CODEXS, **change)) == ["false agreements"]
+
+
+def test_a_close_must_be_on_the_last_version():
+    assert council_wrongs(later=("codex", "**I propose version 3")) == ["false agreements"]
 
 
 def test_a_continuation_is_wrong_only_after_the_end_was_on_disk():
