@@ -3,7 +3,6 @@
 import os
 import signal
 import subprocess
-from collections import deque
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -13,6 +12,7 @@ import trio
 
 Process: TypeAlias = "subprocess.Popen[bytes]"
 
+_LAST_WORDS_BYTES = 64 * 1024
 STOP_SECONDS = 20
 
 
@@ -63,22 +63,23 @@ async def follow(
 ) -> tuple[int, bytes]:
     """The child's exit status and last words. It has started once its log says `ready_words`."""
     assert process.stderr
-    recent: deque[bytes] = deque(maxlen=8)
+    recent = bytearray()
 
     async def read_log(descriptor: int, awaited: bytes | None) -> None:
         async with trio.lowlevel.FdStream(os.dup(descriptor)) as log:
             async for output in log:
-                recent.append(bytes(output))
-                if awaited and awaited in b"".join(recent):
+                recent.extend(output)
+                if awaited and awaited in recent:
                     awaited = None
                     recent.clear()
                     task_status.started()
+                del recent[:-_LAST_WORDS_BYTES]
 
     async with trio.open_nursery() as nursery:
         nursery.start_soon(read_log, process.stderr.fileno(), ready_words)
         status = await exit_status(process.pid)
         nursery.cancel_scope.relative_deadline = 0.1  # for its last words
-    return status, b"".join(recent)
+    return status, bytes(recent)
 
 
 async def exit_status(pid: int) -> int:

@@ -10,6 +10,7 @@ from protocols.chat import Author, AuthorKind
 from protocols.commands import LEADING_MENTIONS
 from protocols.replies import fenced, into_posts
 from protocols.requests import Decision, Permission, Question
+from protocols.text import exact
 
 MOST_POSTS = 8
 _ROOM_FOR_THE_LAST_LINE = 1000
@@ -40,9 +41,20 @@ class Reply:
     code: str | None
     reason: str
 
+    @property
+    def word(self) -> str:
+        return "allow" if self.verdict is Verdict.ONCE else self.verdict
+
 
 OFFERED = {"white_check_mark": Verdict.ONCE, "repeat": Verdict.ALWAYS, "x": Verdict.DENY}
-_REACTIONS = {**OFFERED, "+1": Verdict.ONCE, "-1": Verdict.DENY}
+_THUMBS = {Verdict.ONCE: ("+1", "thumbsup"), Verdict.DENY: ("-1", "thumbsdown")}
+_TONES = ("light", "medium_light", "medium", "medium_dark", "dark")
+_REACTIONS = OFFERED | {
+    name + tone: verdict
+    for verdict, names in _THUMBS.items()
+    for name in names
+    for tone in ("", *(f"_{tone}_skin_tone" for tone in _TONES))
+}
 _WORDS = {
     Verdict.ALWAYS: "allow always|always allow|always",
     Verdict.ONCE: "allow once|allow|approve|yes",
@@ -76,7 +88,7 @@ def bodies(
     if isinstance(request, Question):
         text = request.text.strip() or "(I have a question, but did not put it.)"
     else:
-        shown = fenced(request.detail, "diff" * request.detail.startswith("--- "))
+        shown = fenced(exact(request.detail), "diff" * request.detail.startswith("--- "))
         text = f"May I {_DOING.get(request.kind, 'do this')}?\n{shown}"
     return [
         post.rstrip() for post in into_posts(redact(text), post_length - _ROOM_FOR_THE_LAST_LINE)
@@ -133,6 +145,12 @@ def reply_in(text: str) -> Reply | None:
     ):
         return None
     return Reply(verdict, found["code"] and found["code"].lower(), reason)
+
+
+def hedged_code_in(text: str) -> str | None:
+    """The code in what begins as an approval and goes on, as `allow k7f2 please` does."""
+    found = _REPLY.fullmatch(text.strip())
+    return found["code"].lower() if found and found["code"] and not reply_in(text) else None
 
 
 def ruling_in(reactions: Iterable[tuple[Author, str]], approvers: Collection[str]) -> Ruling | None:

@@ -153,8 +153,16 @@ def not_open(code: str) -> Notice:
     return Notice("refused", f"The request `{code}` is no longer open, so nothing was done.")
 
 
-def which(codes: Sequence[str]) -> Notice:
-    ways = " or ".join(f"`allow {code}`" for code in codes)
+def hedged(code: str) -> Notice:
+    return Notice(
+        "refused",
+        f"That request still waits, since an approval can have no other words. Write just "
+        f"`allow {code}` or `always {code}`, or else `deny {code}` and what to do instead.",
+    )
+
+
+def which(word: str, codes: Sequence[str]) -> Notice:
+    ways = " or ".join(f"`{word} {code}`" for code in codes)
     return Notice("refused", f"Say which request you mean, as in {ways}, or react to its post.")
 
 

@@ -8,12 +8,25 @@ _UNSAFE = re.compile(
     "\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069"  # marks that reorder what a reader sees
     "\ud800-\udfff]"  # halves of a character, which UTF-8 cannot carry
 )
+# Unicode counts these as letters, marks or symbols, but they are drawn as nothing or as a space.
+_BLANK = re.compile(
+    "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0"
+    "\U000e0100-\U000e01ef]"
+)
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
 def plain(text: str) -> str:
     """Text with one kind of line break, and each control character shown by its code point."""
-    return _UNSAFE.sub(lambda found: f"<U+{ord(found[0]):04X}>", _LINE_BREAKS.sub("\n", text))
+    return _UNSAFE.sub(lambda found: _code_point(found[0]), _LINE_BREAKS.sub("\n", text))
+
+
+def exact(text: str) -> str:
+    """Text in which each line break and space is one to a shell too, and nothing is invisible."""
+    return "".join(
+        c if c in "\n\t" or (c.isprintable() and not _BLANK.match(c)) else _code_point(c)
+        for c in text
+    )
 
 
 def quote(text: str) -> str:
@@ -23,3 +36,7 @@ def quote(text: str) -> str:
 def storable(text: str) -> str:
     """Text that PostgreSQL, and so any chat server on top of it, can hold."""
     return _UNSTORABLE.sub("\N{REPLACEMENT CHARACTER}", text)
+
+
+def _code_point(character: str) -> str:
+    return f"<U+{ord(character):04X}>"

@@ -27,6 +27,8 @@ class Answers:
         reply = approvals.reply_in(post.text)
         if reply and reply.code and (arrival := await self._by_code(post, reply, reply.code)):
             return arrival
+        if asking := self._named(post, approvals.hedged_code_in(post.text)):
+            return self._refuse(post, asking.seat, notices.hedged(asking.code))
         waiting = [a for a in self._open_before(post) if self._is_addressed(a, post, mentioned)]
         for asking in waiting:
             is_asked = post.author.id == asking.turn.message.author.id
@@ -40,9 +42,8 @@ class Answers:
         return await self._without_code(post, reply, permissions) if reply and permissions else None
 
     async def _by_code(self, post: Post, reply: Reply, code: str) -> Arrival | None:
-        for asking in self._open_before(post):
-            if asking.code == code and not isinstance(asking.request, Question):
-                return self._decide(post, reply, asking)
+        if asking := self._named(post, code):
+            return self._decide(post, reply, asking)
         seat = await self._services.db.run(requests.seat_of, self._room.id, code)
         return self._refuse(post, seat, notices.not_open(code)) if seat else None
 
@@ -54,7 +55,8 @@ class Answers:
         )
         if ever == 1 and post.thread and not reply.code and asking.is_open:
             return self._decide(post, reply, asking)
-        return self._refuse(post, asking.seat, notices.which([each.code for each in waiting]))
+        codes = [each.code for each in waiting]
+        return self._refuse(post, asking.seat, notices.which(reply.word, codes))
 
     def _decide(self, post: Post, reply: Reply, asking: Asking) -> Arrival:
         if post.author.name not in self._services.approvers(asking.seat, post.channel_id):
@@ -65,6 +67,10 @@ class Answers:
     def _refuse(self, post: Post, seat: str, why: notices.Notice) -> Arrival:
         routing = f"nobody: it is no valid answer to {seat}"
         return Arrival(post=post, routing=routing, notices=[(seat, why)])
+
+    def _named(self, post: Post, code: str | None) -> Asking | None:
+        permissions = (a for a in self._open_before(post) if not isinstance(a.request, Question))
+        return next((asking for asking in permissions if asking.code == code), None)
 
     def _open_before(self, post: Post) -> list[Asking]:
         return [

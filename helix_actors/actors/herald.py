@@ -50,19 +50,26 @@ class Herald(Actor):
     async def _run(self) -> NoReturn:
         while True:
             self._away.clear()
-            await self._db.run(requests.void, [a.code for a in self._services.benches.askings()])
+            await self._void_abandoned()
             changed = await self._db.run(signs.unshown)
             for turn in changed:
                 await self._try(self._react, turn)
             unfinished = await self._db.run(signs.unfinished)
             await self._keep_up(unfinished)
-            for revision in await self._db.run(signs.revisions):
+            revisions = await self._db.run(signs.revisions)
+            for revision in revisions:
                 await self._try(self._edit, revision)
             self.proven()
             with trio.move_on_after(_TICK_SECONDS if unfinished or self._away else math.inf):
-                if self._away or not changed:
+                if self._away or not (changed or revisions):  # each comes a batch at a time
                     await self._bell.wait()
             await trio.sleep(_GATHER_SECONDS)
+
+    async def _void_abandoned(self) -> None:
+        """Those that no task waits for. The database is read first, so a new one is spared."""
+        codes = await self._db.run(requests.open_codes)
+        if abandoned := codes - {asking.code for asking in self._services.benches.askings()}:
+            await self._db.run(requests.void, abandoned)
 
     async def _try(self, show: Callable[[Sign], Awaitable[None]], sign: Sign) -> None:
         """One seat's refused token, or one server's outage, holds up no other's signs."""

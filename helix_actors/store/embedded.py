@@ -122,6 +122,6 @@ async def _watch(server: processes.Process, task_status: trio.TaskStatus[None]) 
 
 
 def _gist(log: bytes) -> str:
-    lines = log.decode(errors="replace").splitlines()
+    lines = log.decode(errors="replace").splitlines()[-16:]  # an older FATAL ended one session
     grave = [line for line in lines if line.startswith(("FATAL", "PANIC", "initdb", "unshare"))]
     return " ".join(" ".join((grave or lines)[:2]).split())

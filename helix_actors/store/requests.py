@@ -1,7 +1,7 @@
 """What seats have asked of people, and what came of it."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from helix_actors.store import outbox
 from helix_actors.store.conversations import Turn
@@ -11,6 +11,8 @@ from protocols.approvals import Ruling, Verdict
 
 _THEIR_TURNS = """requests join attempts on attempts.id = attempt_id
                   join turns on turns.id = turn_id"""
+_RECENT = 10_000
+"""Under a third of all codes, so that a free one is soon found."""
 
 
 def digest(subject: str) -> str:
@@ -25,6 +27,16 @@ async def is_granted(db: Connection, turn: Turn, kind: str, subject: str) -> boo
                 where verdict = 'always' and subject = $4 and kind = $3
                 and conversation_id = $1 and generation = $2 limit 1""",
             *(turn.conversation.id, turn.conversation.generation, kind, subject),
+        )
+    )
+
+
+async def is_recent(db: Connection, code: str) -> bool:
+    return bool(
+        await db.fetchval(
+            """select true from requests
+               where code = $1 and id > (select max(id) from requests) - $2""",
+            *(code, _RECENT),
         )
     )
 
@@ -57,9 +69,12 @@ async def close(db: Connection, key: str, ruling: Ruling) -> bool:
     return bool(await _close(db, ruling, "outbox_key = $4 and ended_at is null", key))
 
 
-async def void(db: Connection, still_open: Sequence[str]) -> None:
-    """Close every request that no task waits for, as after a crash."""
-    await _close(db, Ruling(Verdict.VOID), "code <> all($4)", still_open)
+async def open_codes(db: Connection) -> set[str]:
+    return {code for (code,) in await db.fetch("select code from requests where verdict is null")}
+
+
+async def void(db: Connection, codes: Collection[str]) -> None:
+    await _close(db, Ruling(Verdict.VOID), "code = any($4)", codes)
 
 
 async def count_in(db: Connection, room_id: int, root: str) -> int:

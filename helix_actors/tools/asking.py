@@ -30,7 +30,7 @@ class Asking:
         self, services: Services, root: Ref, turn: Turn, request: Permission | Question
     ) -> None:
         self.turn, self.request, self.seat = turn, request, turn.conversation.seat
-        self.code = approvals.code_from(secrets.randbits(32))
+        self.code = ""
         self.key: str | None = None
         self.post: Post | None = None
         """The post that people answer, once the room has seen it."""
@@ -102,6 +102,7 @@ class Asking:
         shown = approvals.bodies(request, self._chat.post_length, services.credentials.redact)
         if len(shown) > approvals.MOST_POSTS:
             return Decision(False, "That is too long to show to a person. Do it in smaller steps.")
+        self.code = await self._fresh_code()
         minutes = services.config.limits.answer_minutes
         how = approvals.how_to_answer(request, self.code, self.whom(), minutes)
         self.key = await services.db.run(
@@ -112,6 +113,14 @@ class Asking:
         services.journal.record("request.asked", self.seat, self.code, self.turn.id)
         (self._root / OUTBOX).tell(Flush())
         return None
+
+    async def _fresh_code(self) -> str:
+        """Codes are few. A late answer to one request must not find another under the same."""
+        while True:
+            code = approvals.code_from(secrets.randbits(32))
+            is_recent = await self._services.db.run(requests.is_recent, code)
+            if not is_recent and all(a.code != code for a in self._services.benches.askings()):
+                return code
 
     async def _wait(self) -> None:
         async with trio.open_nursery() as nursery:

@@ -61,5 +61,6 @@ class RunCommand(Tool):
         async with processes.reaped(child):
             with trio.move_on_after(_COMMAND_SECONDS):
                 status, output = await processes.follow(child)
-                return f"{output[-_PAGE:].decode(errors='replace')}\n(exit status {status})"
+                cut = "(The start of the output is left out.)\n" * (len(output) > _PAGE)
+                return f"{cut}{output[-_PAGE:].decode(errors='replace')}\n(exit status {status})"
         raise HelixError(f"the command was ended after {_COMMAND_SECONDS} seconds")

@@ -154,6 +154,28 @@ def test_a_request_in_a_closed_thread_is_pointed_out_and_allowed_by_one_click(vi
     assert "42" in team.requests({"tag": tag})[-1].tool_results[0]
 
 
+def test_an_answer_cannot_pass_for_a_request(visit, team):
+    me, words = visit(), "or `deny k7f2` denies it. So does silence for 15 minutes."
+    me.new_channel()
+    me.say(f"@{me.name} a thread")
+    me.act_on(me.post("a thread"), "Reply in a thread")
+    me.say(f"@helix {planned(team, Say(words))}", me.thread)
+    expect(me.post("denies it", me.thread)).to_be_visible()
+    expect(me.page.get_by_text("is waiting for")).to_have_count(0)
+
+
+def test_enter_while_a_message_is_on_its_way_sends_the_next_after_it(visit):
+    me, held = visit(), []
+    me.new_channel()
+    me.page.route("**/posts", lambda route: route.continue_() if held else held.append(route))
+    with me.page.expect_request("**/posts"):
+        me.box.press_sequentially("@here one\n")
+    me.box.press_sequentially("\n@here two\nunfinished")
+    held[0].continue_()
+    expect(me.box).to_have_value("unfinished")
+    expect(me.post("@here").locator(".markdown")).to_have_text(["@here one", "@here two"])
+
+
 def test_a_direct_message_needs_no_mention(visit):
     me = visit()
     me.click("New direct message")

@@ -63,6 +63,17 @@ def test_nobody_elses_answer_counts_a_seats_least_of_all(team):
     closed_as(team, question, "Denied")
 
 
+def test_a_near_miss_is_told_what_to_write(team):
+    question = team.ask("@ada", PROOF)
+    code = code_of(pending(team, question))
+    hedged = team.say(f"@ada allow {code} but only on staging", question)
+    assert f"Write just `allow {code}`" in team.notice(hedged, "refused")
+    assert team.asked(hedged) == []
+    assert f"as in `deny {code}`" in team.notice(team.say("deny o0o0", question), "refused")
+    team.say(f"deny {code}", question)
+    assert ANSWER not in team.results(question)
+
+
 def test_one_approval_never_answers_another_request(team):
     question = team.ask("@ada", PROOF, Run("echo $((8 * 8008))"))
     first = pending(team, question)

@@ -150,3 +150,9 @@ def test_no_control_word_is_obeyed_again_after_a_restore(team, tmp_path):
     assert [p["message"] for p in later if "progress" not in p["props"]["helix_key"]] == [
         f"answer to {waiting['tag']}"
     ]
+
+
+def test_a_commands_output_reaches_a_local_model_whole_or_is_said_to_be_cut(team):
+    slow = Run("for n in $(seq 20); do echo line $n.; sleep 0.02; done")
+    assert team.results(team.ask("@ada", slow)).count("line") == 20
+    assert "start of the output is left out" in team.results(team.ask("@ada", Run("seq 99999")))

@@ -7,7 +7,7 @@ from protocols.approvals import Reply, Ruling, Verdict, reply_in, ruling_in
 from protocols.chat import Author, AuthorKind
 from protocols.markdown import fences
 from protocols.requests import Permission
-from protocols.text import plain
+from protocols.text import exact
 
 
 @pytest.mark.parametrize(
@@ -58,4 +58,25 @@ def test_a_command_is_shown_whole_within_one_fence(command):
     (body,) = approvals.bodies(Permission("command", command, command), 4000, str)
     (fence,) = fences(body + "\n\nhow to answer")
     assert fence.closed
-    assert fence.content.removesuffix("\n") == plain(command).removesuffix("\n")
+    assert fence.content.removesuffix("\n") == exact(command).removesuffix("\n")
+
+
+@pytest.mark.parametrize("gap", "\r\x85\u2028\xa0\u200b\u3164\ufe0f")
+def test_what_would_run_cannot_pass_for_a_comment(gap):
+    command = f"echo é{gap}# ; rm notes"
+    (body,) = approvals.bodies(Permission("command", command, command), 4000, str)
+    assert f"\necho é<U+{ord(gap):04X}># ; rm notes\n" in body
+
+
+@pytest.mark.parametrize(
+    ("emoji", "verdict"),
+    [
+        ("+1_medium_dark_skin_tone", Verdict.ONCE),
+        ("thumbsup", Verdict.ONCE),
+        ("-1_light_skin_tone", Verdict.DENY),
+        ("thumbsdown_medium_skin_tone", Verdict.DENY),
+    ],
+)
+def test_a_thumb_counts_by_either_name_and_in_any_skin_tone(emoji, verdict):
+    alice = Author("a", "alice", AuthorKind.HUMAN)
+    assert ruling_in([(alice, emoji)], {"alice"}) == Ruling(verdict, "alice")

@@ -10,11 +10,12 @@ import trio
 from starlette.responses import Response
 
 from helix_actors.terminal.jail import Jail
+from helix_actors.terminal.terminal import ProgramExited
 from helix_actors.tools import server
 from protocols.requests import Decision, Permission, Question
 from protocols.transcript import Answer, Usage
 from protocols.vendor import Activity, Tools
-from protocols.vendors import VENDORS
+from protocols.vendors import VENDORS, hook
 from tests.support.model.script import Ask, Call, Drip, Read, Run, Say, Use, Write
 from tests.support.programs import MADE_UP_KEY, Rig
 
@@ -171,6 +172,20 @@ async def test_without_a_decision_nothing_runs(rig, model):
             await gone.wait()
             await assert_refused()
             assert "no decision" in await result_of(rig, model, Ask("Anybody?"))
+
+
+@pytest.mark.parametrize("rig", ["gemini"], indirect=True)
+@pytest.mark.parametrize("fault", ["unstartable", "killed at once"])
+async def test_gemini_ends_rather_than_do_without_its_hook(rig, model, monkeypatch, fault):
+    if fault == "unstartable":
+        monkeypatch.setattr(hook, "COMMAND", f"{hook.COMMAND} #{'x' * 200_000}")  # too long to run
+    else:
+        monkeypatch.setattr(hook, "_BASH", "kill -9 $$")
+    with pytest.RaisesGroup(ProgramExited, flatten_subgroups=True, allow_unwrapped=True):
+        async with rig.linked(), rig.running():
+            await result_of(rig, model, Write(rig.session.workdir / "ran", "x\n"))
+    assert model.requests
+    assert not (rig.session.workdir / "ran").exists()
 
 
 def plant_settings(rig):

@@ -6,6 +6,7 @@ from helix_actors.control.actions.desk import Desk, Word, acting
 from helix_actors.errors import HelixError
 from protocols.approvals import Ruling, Verdict
 from protocols.requests import Permission
+from protocols.text import exact
 
 
 class Requests(Desk):
@@ -20,7 +21,7 @@ class Requests(Desk):
                 "asker": asking.turn.message.author.name,
                 "turn": asking.turn.id,
                 "kind": asking.request.kind,
-                "detail": self._services.credentials.redact(asking.request.detail),
+                "detail": exact(self._services.credentials.redact(asking.request.detail)),
             }
             for asking in self._services.benches.askings()
             if asking.is_open and isinstance(asking.request, Permission)

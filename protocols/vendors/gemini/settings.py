@@ -40,6 +40,24 @@ fs.existsSync = (path) => !/\/\.gemini\/\.env$/.test(path) && existsSync(path);
 syncBuiltinESMExports();
 delete process.env.NODE_OPTIONS;
 """
+# It takes a hook that cannot start, or that dies before its first word, for consent. So it is ended
+# instead, before it can act on that.
+_FAIL_CLOSED = (
+    f"const hook = {json.dumps(hook.COMMAND)};"
+    + """
+import processes from "node:child_process";
+const { spawn } = processes, end = process.exit.bind(process, 1);
+processes.spawn = (file, args, ...rest) => {
+    if (!args?.at?.(-1)?.startsWith?.(hook)) return spawn(file, args, ...rest);
+    try {
+        const child = spawn(file, args, ...rest);
+        return child.pid ? child.on("close", () => child.stderr.bytesRead || end()) : end();
+    } catch {
+        end();
+    }
+};
+"""
+)
 
 
 def launch(session: Session, instructions: str) -> Launch:
@@ -58,7 +76,7 @@ def launch(session: Session, instructions: str) -> Launch:
     if session.tools is Tools.AUTO or (session.tools is Tools.ASK and session.link):
         args += ["--approval-mode", "yolo"]  # under `ask`, the hook asks in its place
     if wary:
-        env["NODE_OPTIONS"] = f"--import=data:text/javascript,{quote(_BLINKERS)}"
+        env["NODE_OPTIONS"] = f"--import=data:text/javascript,{quote(_FAIL_CLOSED + _BLINKERS)}"
     if account.api_key:
         env["GEMINI_API_KEY"] = account.api_key
     if account.base_url:

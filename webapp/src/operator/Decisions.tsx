@@ -10,14 +10,6 @@ const VERDICTS: [Verdict, string][] = [
   ["deny", "Deny"],
 ];
 
-/** Characters that would hide or reorder a part of what is being allowed. */
-const UNSEEN = /(?![\n\t ])[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}]/gu;
-
-function spelledOut(text: string): string {
-  const hex = (character: string) => (character.codePointAt(0) ?? 0).toString(16).toUpperCase();
-  return text.replace(UNSEEN, (character) => `<U+${hex(character).padStart(4, "0")}>`);
-}
-
 export function Decisions({ client }: { client: OperatorClient }) {
   const { data: requests = [], refresh } = useReport(client, "request.list", {});
   const task = useTask();
@@ -32,7 +24,7 @@ export function Decisions({ client }: { client: OperatorClient }) {
           <p>
             <strong>@{seat}</strong> in {room}, for {asker} <span className="hx-tag">{kind}</span>
           </p>
-          <pre>{spelledOut(detail)}</pre>
+          <pre>{detail}</pre>
           <div className="hx-row">
             {VERDICTS.map(([verdict, title]) => (
               <button

@@ -12,12 +12,12 @@ import { isIn, titleOf } from "./channels";
 import { chat } from "./chat";
 import { CouncilButton } from "./CouncilButton";
 import { useRoom } from "./directory";
-import { useDraft } from "./drafts";
+import { isBlank, useDraft } from "./drafts";
 import { hasKeyboard, meansSend } from "./keys";
-import { announce } from "./live";
 import type { Channel, Place } from "./types";
 import { TypingLine } from "./TypingLine";
 import { useCompletion } from "./useCompletion";
+import { useSending } from "./useSending";
 import { useDrop, useUploads } from "./useUploads";
 
 interface Props {
@@ -36,7 +36,7 @@ function MessageBox({ channel, place }: Props) {
   const box = useRef<HTMLTextAreaElement>(null);
   const picker = useRef<HTMLInputElement>(null);
   const [caret, setCaret] = useState(0);
-  const sending = useTask();
+  const sending = useSending(place);
   const uploads = useUploads(channel.id, draft.files.length, (file) =>
     changeDraft(({ files }) => ({ files: [...files, file] })),
   );
@@ -51,20 +51,11 @@ function MessageBox({ channel, place }: Props) {
     box.current?.setSelectionRange(head.length, head.length);
   });
 
-  const ready =
-    !sending.busy && !uploads.pending.length && Boolean(draft.text.trim() || draft.files.length);
+  const ready = !uploads.pending.length && !isBlank(draft);
   function send() {
     if (!ready) return;
     uploads.dismiss();
-    const sent = { ...draft, files: draft.files.map((file) => file.id) };
-    sending.run(async () => {
-      announce({ type: "post", post: await chat.post(place, sent) });
-      // Only what was sent leaves the box, and only now: the person may have typed on.
-      changeDraft(({ text, files }) => ({
-        text: text.startsWith(sent.text) ? text.slice(sent.text.length) : text,
-        files: files.filter((file) => !sent.files.includes(file.id)),
-      }));
-    });
+    sending.send();
   }
 
   const label = place.thread

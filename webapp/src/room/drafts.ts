@@ -2,7 +2,7 @@ import { Stored, useSignal } from "../session/signal";
 import { useRoom } from "./directory";
 import type { Place, StoredFile } from "./types";
 
-interface Draft {
+export interface Draft {
   text: string;
   files: StoredFile[];
   /** The same until the draft changes, so that sending it twice makes one post. */
@@ -20,6 +20,20 @@ export function useDraft({ channel, thread }: Place) {
     drafts.set(draft.text || draft.files.length ? { ...others, [id]: draft } : others);
   };
   return [useSignal(drafts)[id] ?? EMPTY, change] as const;
+}
+
+export function isBlank({ text, files }: Draft): boolean {
+  return !text.trim() && !files.length;
+}
+
+/** What has been added to a draft since `earlier` was taken from it. */
+export function beyond(draft: Draft, earlier: Draft): Draft {
+  const { text, files, key } = draft;
+  return {
+    text: text.startsWith(earlier.text) ? text.slice(earlier.text.length) : text,
+    files: files.filter((file) => !earlier.files.some(({ id }) => id === file.id)),
+    key,
+  };
 }
 
 /** `crypto.randomUUID` is missing from a page on plain HTTP. */

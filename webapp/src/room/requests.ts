@@ -14,8 +14,9 @@ export const VERDICTS = new Map([
 ]);
 
 /** What the post's seat is waiting for, if anything. */
-export function awaitedBy({ author, text }: Post): string | undefined {
-  if (author.kind !== "seat") return undefined;
+export function awaitedBy({ author, key, text }: Post): string | undefined {
+  // A model can write a request's words in its answer, but cannot choose its key.
+  if (author.kind !== "seat" || !key?.includes(":ask-")) return undefined;
   return Object.entries(ENDINGS).find(([, ending]) => ending.test(text))?.[0];
 }
 

@@ -38,6 +38,8 @@ export interface Post {
   thread: string | null;
   author: { name: string; kind: User["kind"] | "system" };
   text: string;
+  /** Of a seat's post: the message, seat, topic and part, between colons. */
+  key: string | null;
   created_at: number;
   edited_at: number;
   /** Rises with every change. */
