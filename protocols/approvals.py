@@ -25,7 +25,7 @@ class Verdict(StrEnum):
     ANSWER = "answer"
     EXPIRED = "expired"
     VOID = "void"
-    """Its turn ended first."""
+    """Its turn ended first, or its post was deleted."""
 
 
 @frozen
@@ -40,6 +40,11 @@ class Reply:
     verdict: Verdict
     code: str | None
     reason: str
+
+    @property
+    def is_hedged(self) -> bool:
+        """Only a denial may give a reason: `yes, but not in production` is no approval."""
+        return bool(self.reason) and self.verdict is not Verdict.DENY
 
     @property
     def word(self) -> str:
@@ -61,8 +66,8 @@ _WORDS = {
     Verdict.DENY: "deny|no",
 }
 _REPLY = re.compile(
-    rf"{LEADING_MENTIONS}`?(?:{'|'.join(f'(?P<{v}>{words})' for v, words in _WORDS.items())})"
-    r"(?:\s++(?P<code>[a-z]\d[a-z]\d)\b)?`?(?P<rest>(?:[\s:,.!].*)?)",
+    rf"{LEADING_MENTIONS}[`*]*+(?:{'|'.join(f'(?P<{v}>{words})' for v, words in _WORDS.items())})"
+    r"(?:\s++[`*]*+(?P<code>[a-z]\d[a-z]\d)\b)?[`*]*+(?P<rest>(?:[\s:,.!].*)?)",
     re.IGNORECASE | re.DOTALL,
 )
 _DOING = {
@@ -129,28 +134,22 @@ def decision(ruling: Ruling, request: Permission | Question) -> Decision:
         case Verdict.DENY:
             said = f" They said: {ruling.words[:_LONGEST_REASON]}" * bool(ruling.words)
             return Decision(False, f"{ruling.by} denied this. Do not try to get around that.{said}")
+        case Verdict.VOID:
+            return Decision(False, "The request was deleted from the chat, unanswered.")
     if isinstance(request, Question):
         return Decision(False, "Nobody answered in time. Go on as best you can, and say so.")
     return Decision(False, "Nobody approved this in time, so it is denied.")
 
 
 def reply_in(text: str) -> Reply | None:
-    """Only a denial may give a reason: `yes, but not in production` is no approval."""
+    """What begins as a decision, even if it goes on to hedge."""
     if not (found := _REPLY.fullmatch(text.strip())):
         return None
     verdict = next(verdict for verdict in _WORDS if found[verdict])
-    reason = found["rest"].strip(" \n\t:,.!")
-    if reason and not (
-        verdict is Verdict.DENY and (found["code"] or found["deny"].lower() != "no")
-    ):
-        return None
-    return Reply(verdict, found["code"] and found["code"].lower(), reason)
-
-
-def hedged_code_in(text: str) -> str | None:
-    """The code in what begins as an approval and goes on, as `allow k7f2 please` does."""
-    found = _REPLY.fullmatch(text.strip())
-    return found["code"].lower() if found and found["code"] and not reply_in(text) else None
+    code, reason = found["code"] and found["code"].lower(), found["rest"].strip(" \n\t:,.!")
+    if reason and not code and found[verdict].lower() in ("no", "always"):
+        return None  # as an ordinary sentence may begin
+    return Reply(verdict, code, reason)
 
 
 def ruling_in(reactions: Iterable[tuple[Author, str]], approvers: Collection[str]) -> Ruling | None:

@@ -64,8 +64,7 @@ class Intake:
         return self._services.credentials.redact(storable(text))
 
     async def _arrival(self, post: Post, before: Stored | None, live: bool) -> Arrival:
-        if post.key:
-            self._answers.note_own(post)
+        self._answers.note(post)
         if post.author.kind is not AuthorKind.HUMAN:
             return Arrival(post=post, routing=f"nobody: only people ask, not {post.author.kind}")
         if before and not self._is_order(evolve(post, text=before.text)):  # which asked nobody
@@ -75,8 +74,7 @@ class Intake:
         if order := self._council_order(post):
             return self._for_council(post, order, live)
         mentioned, command = await self._mentioned(post), command_in(post.text)
-        is_new = not (command or post.edited_at or post.deleted)
-        if is_new and (answer := await self._answers.take(post, mentioned)):
+        if answer := await self._as_answer(post, mentioned, command, live):
             return answer
         if not (mentioned or command) and await self._is_in_council(post):
             return Arrival(post=post, routing=councils.COMMENT)
@@ -87,6 +85,26 @@ class Intake:
             orders = Orders(self._services, self._root, self.room, post, where.asks)
             return await orders.obey(command)
         return self._ask(post, where, live)
+
+    async def _as_answer(
+        self, post: Post, mentioned: Sequence[str], command: Command | None, live: bool
+    ) -> Arrival | None:
+        """A bare `new` or `keep` may answer a question, but not a `stop` that reaches a seat."""
+        if post.edited_at or post.deleted or (command and mentioned):
+            return None
+        if command is Command.STOP and (await self._route(post, mentioned)).asks:
+            return None
+        if decision := await self._answers.decide(post, mentioned):
+            return decision
+        if not (seat := self._answers.answer(post, mentioned)):
+            return None
+        routing = f"{seat}: the answer to its question"
+        if others := [
+            name for name in mentioned if name in self.room.conversations.keys() - {seat}
+        ]:
+            arrival = self._ask(post, await self._route(post, others), live)
+            return evolve(arrival, routing=f"{routing}; {arrival.routing}")
+        return Arrival(post=post, routing=routing)
 
     def _is_order(self, post: Post) -> bool:
         return bool(command_in(post.text) or self._council_order(post))

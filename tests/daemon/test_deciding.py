@@ -8,6 +8,8 @@ from tests.support.model.script import Ask, Run, Say
 from tests.support.programs import MADE_UP_KEY
 from tests.support.talk import open_team
 
+REACTIONS = ("+1", "+1_medium_skin_tone", "white_check_mark")
+
 
 @pytest.fixture(scope="module")
 def team(tmp_path_factory, chat):
@@ -27,7 +29,7 @@ def room(team):
     team.channel = team.site.channel(team.alice, team.bob, team.carol, "ada", "bo", "helix")
 
 
-@pytest.mark.parametrize("way", ["allow", "Yes.", "allow {}", "+1", "white_check_mark", "command"])
+@pytest.mark.parametrize("way", ["allow", "Yes.", "allow {}", *REACTIONS, "command"])
 def test_each_way_to_allow(team, way):
     question = team.ask("@ada", PROOF, by=team.bob)
     request = pending(team, question)
@@ -35,7 +37,7 @@ def test_each_way_to_allow(team, way):
     if way == "command":
         assert PROOF.command in team.helix.cli("request", "list")
         team.helix.cli("request", "allow", code_of(request))
-    elif way in ("+1", "white_check_mark"):
+    elif way in REACTIONS:
         team.carol.react(request, way)
     else:
         reply = team.say(way.format(code_of(request)), question, team.carol)
@@ -66,9 +68,10 @@ def test_nobody_elses_answer_counts_a_seats_least_of_all(team):
 def test_a_near_miss_is_told_what_to_write(team):
     question = team.ask("@ada", PROOF)
     code = code_of(pending(team, question))
-    hedged = team.say(f"@ada allow {code} but only on staging", question)
-    assert f"Write just `allow {code}`" in team.notice(hedged, "refused")
-    assert team.asked(hedged) == []
+    for text in (f"@ada allow {code} but only on staging", "yes please"):
+        hedged = team.say(text, question)
+        assert f"Write just `allow {code}`" in team.notice(hedged, "refused")
+        assert team.asked(hedged) == []
     assert f"as in `deny {code}`" in team.notice(team.say("deny o0o0", question), "refused")
     team.say(f"deny {code}", question)
     assert ANSWER not in team.results(question)
@@ -85,6 +88,15 @@ def test_one_approval_never_answers_another_request(team):
     team.alice.react(first, "+1")
     team.alice.react(second, "x")
     assert "64064" not in team.results(question)
+
+
+def test_a_code_that_is_drawn_again_is_passed_over(team):
+    team.helix.call("test.draw", codes=["l1l1", "l1l1", "l1l1", "l0l0"])
+    for code in ("l1l1", "l0l0"):
+        question = team.ask("@ada", PROOF)
+        assert code_of(pending(team, question)) == code
+        team.say(f"deny {code}", question)
+        team.answer(question)
 
 
 @pytest.mark.parametrize("ending", ["kill", "restart"])
@@ -161,6 +173,35 @@ def test_a_question_is_answered_by_whoever_was_asked(team):
     pending(team, question)
     team.say("no", by=team.bob, channel=direct)
     assert team.results(question) == "no"
+
+
+def test_a_bare_control_word_answers_a_question_unless_it_stops_the_seat(team):
+    direct = team.alice.direct("ada")
+    for word, channel in (("new", direct), ("stop", team.channel)):
+        question = team.ask("@ada", Ask("What now?"), channel=channel)
+        pending(team, question)
+        team.say(word, question)
+        assert team.results(question) == word
+    question = team.ask("@ada", Ask("What now?"), channel=direct)
+    pending(team, question)
+    team.say("stop", question)
+    team.notice(question, "stopped")
+
+
+def test_an_answer_that_mentions_another_seat_asks_that_one_too(team):
+    question = team.ask("@ada", Ask("Which colour?"))
+    pending(team, question)
+    reply = team.ask("@ada blue; @helix do you agree?", root=question)
+    assert "blue" in team.results(question)
+    assert (team.answer(reply)["seat"], team.asked(reply)) == ("helix", ["helix"])
+
+
+def test_deleting_a_requests_thread_denies_it_and_frees_the_seat(team):
+    question = team.ask("@ada", PROOF)
+    pending(team, question)
+    team.alice.delete(question)
+    team.answer(team.ask("@ada"))
+    assert "deleted from the chat" in team.requests(question)[-1].tool_results[0]
 
 
 def test_a_seat_can_be_limited_to_listed_people(team):

@@ -16,6 +16,8 @@ from protocols.text import exact
         ("allow", Reply(Verdict.ONCE, None, "")),
         ("@ada Yes!", Reply(Verdict.ONCE, None, "")),
         (" `allow K7F2` ", Reply(Verdict.ONCE, "k7f2", "")),
+        ("allow `k7f2`", Reply(Verdict.ONCE, "k7f2", "")),
+        ("**deny k7f2**", Reply(Verdict.DENY, "k7f2", "")),
         ("allow always", Reply(Verdict.ALWAYS, None, "")),
         ("always k7f2", Reply(Verdict.ALWAYS, "k7f2", "")),
         ("no.", Reply(Verdict.DENY, None, "")),
@@ -32,7 +34,7 @@ def test_an_answer(text, reply):
     ["allowed", "yes, but not in production", "allow k7f2?", "don't allow", "no idea", "allow me"],
 )
 def test_anything_less_plain_is_no_answer(text):
-    assert reply_in(text) is None
+    assert (reply := reply_in(text)) is None or reply.is_hedged
 
 
 @given(st.integers(0, 2**32))

@@ -3,6 +3,7 @@
 - The control action `test.crash` raises an exception in the actor at a path.
 - The control action `test.die_at` has signal 9 strike before or after a function's next call,
   or the next whose arguments show `holding`. With `lethal` off, only its caller fails, once.
+- The control action `test.draw` fixes the next codes that are drawn for requests.
 - A prompt that holds the word SWALLOWED never reaches the program.
 - A seat whose role is UNPREPARED starts without the answer to one of its start-up dialogs.
 - Every key sent to a program is noted in the file HELIX_TEST_KEYS.
@@ -26,6 +27,7 @@ from helix_actors.cli import main
 from helix_actors.control.actions import Actions
 from helix_actors.terminal.process import Process
 from helix_actors.terminal.terminal import Terminal
+from protocols import approvals
 
 
 class InjectedFault:
@@ -52,11 +54,17 @@ def die_at(module, name, when, skip, holding="", lethal=True):
     setattr(owner, name, fatal)
 
 
+def draw(codes, code_from=approvals.code_from):
+    approvals.code_from = lambda chance: codes.pop(0) if codes else code_from(chance)
+
+
 async def perform(self, action, arguments, perform=Actions.perform):
     if action == "test.crash":
         return (self._root / arguments["path"]).tell(InjectedFault())
     if action == "test.die_at":
         return die_at(**arguments)
+    if action == "test.draw":
+        return draw(**arguments)
     return await perform(self, action, arguments)
 
 
