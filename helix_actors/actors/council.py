@@ -18,6 +18,7 @@ from helix_actors.bell import Bell
 from helix_actors.council import fitness
 from helix_actors.council.calls import Brief, Direct, Speak
 from helix_actors.council.clerk import Clerk
+from helix_actors.council.pigeonhole import Pigeonhole
 from helix_actors.errors import HelixError
 from helix_actors.services import Services
 from helix_actors.store import councils
@@ -39,8 +40,7 @@ class CouncilActor(Actor):
         self._place, self._id = place, place.id
         self._bell = Bell()
         self._requests: deque[Brief | Speak | Direct] = deque()
-        self._offered: dict[str, int] = {}
-        """The last event that each seat has been sent. It cannot have seen a later one."""
+        self._pigeonholes: dict[str, Pigeonhole] = {}
         self._is_gone = False
         self._details: Mapping[str, object] = {}
 
@@ -152,13 +152,15 @@ class CouncilActor(Actor):
         if not ((member := council.members.get(seat)) and member.is_busy):
             return None
         after = member.through if remembers and not member.missed else 0
-        text, self._offered[seat] = briefing.opening(council, self._clerk.record, seat, after)
+        text, through = briefing.opening(council, self._clerk.record, seat, after)
+        self._pigeonholes[seat] = Pigeonhole(through)
         return text
 
     async def _speak(self, seat: str, seen: int, move: e.Move | None) -> str:
-        member = self._clerk.council.members.get(seat)
-        offered = self._offered.get(seat, member.through if member and not member.missed else 0)
-        seen, said = min(seen, offered), []
+        pigeonhole = self._pigeonhole(seat)
+        if pigeonhole.unread:
+            return "Refused: read on first.\n\n" * bool(move) + pigeonhole.take()
+        seen, said = min(seen, pigeonhole.offered), []
         if isinstance(move, e.Challenged | e.Withdrew | e.Agreed):
             move = evolve(move, seen=seen)
         try:
@@ -167,8 +169,14 @@ class CouncilActor(Actor):
         except Refused as refusal:
             said.append(briefing.refusal(self._clerk.council, refusal))
         news, through = briefing.news(self._clerk.council, self._clerk.record, seat, seen)
-        self._offered[seat] = max(offered, through)
-        return "\n\n".join([*said, news])
+        pigeonhole.put("\n\n".join([*said, news]), through)
+        return pigeonhole.take()
+
+    def _pigeonhole(self, seat: str) -> Pigeonhole:
+        """After a crash, only what the seat's finished turns brought is known to have been sent."""
+        member = self._clerk.council.members.get(seat)
+        known = member.through if member and not member.missed else 0
+        return self._pigeonholes.setdefault(seat, Pigeonhole(known))
 
     async def _advance(self) -> None:
         clerk = self._clerk
@@ -176,7 +184,8 @@ class CouncilActor(Actor):
             await self._close()
         if busy := [seat for seat, member in clerk.council.members.items() if member.is_busy]:
             for rest in await self._db.run(councils.rests, self._id, busy):
-                through = self._offered.get(rest.seat, 0) if rest.answered else clerk.council.last
+                offered = self._pigeonhole(rest.seat).offered
+                through = offered if rest.answered else clerk.council.last
                 await clerk.enter(e.Rested(rest.seat, through, rest.tokens, not rest.answered))
         spending = await self._spending()
         for event in rules.due(clerk.council, time.time(), caught_up=False, spending=spending):

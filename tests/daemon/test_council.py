@@ -60,10 +60,8 @@ def held_open(team, **where):
 
 def test_a_debate_and_its_plan_are_versions_of_one_document(team):
     number = council_of(team, debate(team, SEATS[:4]))["id"]
-    kept = team.helix.call("document.list", room=team.channel.name)
-    assert [(each["name"], each["version"]) for each in kept] == [
-        (f"council-{number}.md", version) for version in (2, 1)
-    ]
+    (latest,) = team.helix.call("document.list", room=team.channel.name)
+    assert (latest["name"], latest["version"]) == (f"council-{number}.md", 2)
 
 
 def test_eight_that_agree_on_the_first_draft_need_two_turns_at_most(team):

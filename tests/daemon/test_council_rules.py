@@ -1,11 +1,14 @@
 """A council's limits, its unwilling seats, its command, and who may read it."""
 
+import re
+
 import pytest
 
 from tests.support.asking import ANSWER, PROOF, code_of
 from tests.support.council import (
     OBJECTION,
     Brake,
+    View,
     agreeable,
     convene,
     council_of,
@@ -129,6 +132,27 @@ def test_tokens_count_in_mid_turn_and_after_a_pause_has_cut_that_turn(team):
     assert ended(team, opening)["reason"] == "its 600 tokens ran out"
 
 
+def test_long_news_comes_in_quoted_pages_and_no_move_is_taken_before_the_last(team):
+    outcome, brake = 'é"' * 10_000, Brake(lambda view: view.use("read"))
+
+    def hasty(request):
+        view = View.of(request)
+        if view.seat == "ada":
+            assert brake.reached.wait(60)
+            return follower(view) if view.version else view.propose(outcome)
+        pages[:] = request.tool_results
+        return follower(view) if view.calls else brake(view)
+
+    team.helix.config["accounts"]["local"]["context_tokens"] = 200_000
+    team.configure()
+    pages, team.model.script.council = [], hasty
+    until(team, opening := convene(team, "ada", "bo"), resting("ada"))
+    brake.release()
+    assert ended(team, opening)["phase"] == "agreed"
+    assert pages[1].startswith("Refused: read on first.")
+    assert "".join(re.findall("(?m)^> (.*)", "\n".join(pages[:2]))) == outcome
+
+
 def test_the_command_steers_it(team):
     seat_council(team, bo=critic, cy=Brake())
     opening, helix = open_with(team, ("ada", "bo", "cy")), team.helix
@@ -188,19 +212,25 @@ def test_approvals_and_questions_go_to_the_operators_and_make_no_progress_post(t
         return [PROOF, Ask("Which table?")][view.calls] if view.calls < 2 else agreeable(view)
 
     team.configure(limits={"progress_seconds": 0.001})
-    views = seat_council(team, follower, ada=worker)
+    views = seat_council(team, ada=worker, bo=(brake := Brake()))
     opening = open_with(team)
     request = post_with(team, "allows it once")
+    assert brake.reached.wait(60)
     assert "@alice" in request["message"]
+    ordinary, hold = team.held("@cy")
+    team.notice(ordinary, "progress")  # so the council's turn has had its chance
+    hold.released.set()
     allow = f"allow {code_of(request)}"
     assert "Only an operator" in team.notice(team.say(allow, opening, team.bob), "refused")
     team.say(allow, opening)
     assert "@alice" in post_with(team, "reply in this thread")["message"]
     team.say("The posts table.", opening)
+    brake.release()
     assert ended(team, opening)["phase"] == "agreed"
     assert ANSWER in views["ada"][1].text
     assert "The posts table." in views["ada"][2].text
-    assert not any(":progress" in post["props"]["helix_key"] for post in team.said(team.channel))
+    in_thread = [post for post in team.said(team.channel) if post["root_id"] == opening["id"]]
+    assert not any(":progress" in post["props"]["helix_key"] for post in in_thread)
     team.configure(limits={})
 
 

@@ -7,6 +7,7 @@ from tests.support.council import (
     convene,
     debate,
     ended,
+    follower,
     resting,
     seat_council,
     until,
@@ -78,3 +79,38 @@ def test_it_keeps_its_terminals_and_leaves_one_for_mentions(team):
     brake.release()
     assert ended(team, opening)["phase"] == "agreed"
     team.configure(limits={"terminals": 4})
+
+
+@pytest.mark.parametrize("chat", ["mattermost"], indirect=True)
+def test_two_at_once_are_not_promised_the_same_terminals(team):
+    for seat in VENDORS:
+        team.helix.call("seat.stop", seat=seat)
+    with team.helix.frozen():
+        openings = [convene(team, "claude", "codex") for _ in range(2)]
+    answers = [team.answers(each, topic="(council-status|refused)")[0] for each in openings]
+    assert sum("needs 2 terminals" in post["message"] for post in answers) == 1
+    team.helix.call("council.cancel", council=team.helix.call("council.list")[-1]["id"])
+    for seat in VENDORS:
+        team.helix.call("seat.start", seat=seat)
+
+
+@pytest.mark.parametrize("chat", ["built-in"], indirect=True)
+def test_each_program_shows_its_model_the_whole_of_a_long_outcome(team):
+    lines = [f"line {number:04} of a long report" for number in range(2300)]
+    brakes = {vendor: Brake(lambda view: view.use("read")) for vendor in VENDORS}
+
+    def author(view):
+        assert all(brake.reached.wait(60) for brake in brakes.values())
+        return follower(view) if view.version else view.propose("\n".join(lines))
+
+    def reader(view):
+        return follower(view) if view.calls else brakes[view.seat](view)
+
+    views = seat_council(team, reader, helix=author)
+    opening = convene(team, *SEATS)
+    until(team, opening, lambda council: council["version"])
+    for brake in brakes.values():
+        brake.release()
+    assert ended(team, opening)["phase"] == "agreed"
+    unread = {v: sum(line not in views[v][-1].text for line in lines) for v in VENDORS}
+    assert unread == dict.fromkeys(VENDORS, 0)

@@ -138,6 +138,8 @@ def seat_council(team, default=agreeable, **by_seat):
     def act(request):
         view = View.of(request)
         views[view.seat].append(view)
+        if request.tool_results and "This goes on" in request.tool_results[-1]:
+            return view.use("read")
         return by_seat.get(view.seat, default)(view)
 
     team.model.script.council = act
