@@ -17,7 +17,7 @@ SYSTEM := .cache/system
 
 export PATH := $(PATH):$(CURDIR)/$(SYSTEM)/bin
 
-.PHONY: run test check bench chaos council lock bubblewrap chromium node
+.PHONY: run test check bench chaos exhaustive lock bubblewrap chromium node
 
 run:
 	@$(MAKE) --silent --no-print-directory --jobs=2 $(HELIX) $(PAGE)
@@ -46,8 +46,9 @@ bench: $(TOOLS) $(PAGE) $(PROGRAMS) bubblewrap
 chaos: $(TOOLS) $(PAGE) $(PROGRAMS) bubblewrap
 	$(BIN)/python -m tests.chaos --seed $(SEED)
 
-# The whole search of a council's states, of which the tests run a part.
-council: $(TOOLS)
+# The rest of the sweeps and searches of which `make test` runs a part.
+exhaustive: $(TOOLS) $(PAGE) $(PROGRAMS) bubblewrap
+	$(BIN)/pytest --numprocesses 3 --dist loadfile -m exhaustive
 	$(BIN)/python -m tests.protocols.council.search
 
 # Needs uv. The files hold versions and hashes, and no addresses.

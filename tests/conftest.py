@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 from hypothesis import settings
@@ -13,6 +14,8 @@ settings.load_profile("seeded")
 
 
 def pytest_configure():
+    # A shell ignores this in a background job, and so would all that the tests start.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     if "HELIX_TEST_MATTERMOST_URL" not in os.environ:
         go_offline()
 

@@ -46,6 +46,8 @@ class Orders:
         )
 
     async def _retry(self) -> Arrival:
+        if not all(self._services.may_ask(seat, self._post) for seat in self._conversations):
+            return self._say(notices.not_for_you())
         found = {
             seat: await self._db.run(turns.retryable, conversation, self._post, self._is_operator)
             for seat, conversation in self._conversations.items()

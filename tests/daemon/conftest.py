@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.helix import VENDORS
+from tests.support.helix import PAIRINGS, VENDORS
 from tests.support.mattermost import Site
 
 
@@ -16,7 +16,7 @@ def chat(request):
 
 @pytest.fixture(
     scope="module",
-    params=[*((v, "mattermost") for v in (*VENDORS, "local")), ("local", "built-in")],
+    params=PAIRINGS,
     ids="-".join,
 )
 def pairing(request):

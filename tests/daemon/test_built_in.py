@@ -308,6 +308,7 @@ def test_posts_files_and_logins_outlast_a_kill_and_a_backup(team, tmp_path):
     earlier = team.ask("@ada", files=[file])
     team.answer(earlier)
     team.helix.quiet()
+    eventually(lambda: not team.helix.sql("select from turns where shown is distinct from state"))
     posts = team.alice.posts(team.channel)
     team.helix.kill()
     team.helix.cli("backup", tmp_path / "backup")

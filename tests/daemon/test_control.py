@@ -36,7 +36,10 @@ def test_status_tree_and_events(team):
     assert now["confinement"] == {"active": True, "problem": None}
     assert "2 of 2 seats connected" in helix.cli("status")
     branches = [child["name"] for child in helix.cli("tree", "--json")["children"]]
-    assert branches == ["control", "database", "journal", "chat", "rooms", "seats"]
+    assert branches == [
+        *("control", "database", "journal", "chat", "library"),
+        *("rooms", "models", "seats", "councils"),
+    ]
     assert "└─ pty  pid=" in helix.cli("tree")
     assert helix.cli("events", "-n", 1, "--json")[0]["kind"] == "turn.answered"
     assert "daemon.ready" in helix.cli("events")
@@ -67,7 +70,7 @@ def test_a_stopped_seat_keeps_its_mailbox_and_stays_stopped(team):
         (b'{"version": 1, "action": "seat.stop"}\n', "`seat`: Missing"),
         (b'{"version": 1, "action": "status", "arguments": {"self": 1}}\n', "status"),
         (b'{"version": 1, "action": "events", "arguments": {"limit": -1}}\n', "`limit`"),
-        (b"x" * 70_000, "65536 bytes"),
+        (b"x" * 262_145, "262144 bytes"),
     ],
     ids=lambda value: str(value[:20]),
 )

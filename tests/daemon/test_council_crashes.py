@@ -75,7 +75,7 @@ def steer(team):
 
 
 @on_mattermost
-@before_and_after
+@pytest.mark.parametrize("when", [pytest.param("before", marks=pytest.mark.exhaustive), "after"])
 @pytest.mark.parametrize("event", [*DEBATED.split(), *STEERED.split()])
 def test_killed_at_each_kind_of_event(team, die_at, event, when):
     die_at("store.minutes", "add", when, f"event={event}(")

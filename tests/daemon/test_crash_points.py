@@ -1,11 +1,12 @@
 """kill -9 of the daemon at each step from a post's arrival to its reply's commit."""
 
 from contextlib import suppress
+from itertools import product
 
 import httpx
 import pytest
 
-from tests.support.helix import eventually, living
+from tests.support.helix import PAIRINGS, eventually, living
 from tests.support.model.script import Hold, Say
 from tests.support.talk import new_tag, open_team
 
@@ -43,7 +44,20 @@ def team(tmp_path_factory, pairing):
         yield team
 
 
-@pytest.mark.parametrize(("module", "name", "when", "asked"), STEPS, ids=lambda v: str(v)[-24:])
+def cases():
+    """Outside the attempt itself, all providers run the same code."""
+    for pairing, step in product(PAIRINGS, STEPS):
+        is_same = pairing[0] != "local" and step[0] not in ("store.attempts", "terminal.terminal")
+        name = "-".join([*pairing, *step[1:3]])
+        yield pytest.param(pairing, *step, id=name, marks=[pytest.mark.exhaustive] * is_same)
+
+
+@pytest.mark.parametrize(
+    ("pairing", "module", "name", "when", "asked"),
+    list(cases()),
+    indirect=["pairing"],
+    scope="module",
+)
 def test_exactly_one_reply(team, pairing, module, name, when, asked):
     helix = team.helix
     for part in pairing:

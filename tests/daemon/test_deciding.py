@@ -208,6 +208,7 @@ def test_a_seat_can_be_limited_to_listed_people(team):
     barred = team.ask("@bo @ada", by=team.carol)
     assert "only some people" in team.notice(barred, "refused")
     assert team.asked(barred) == ["ada"]
+    assert "only some people" in team.notice(team.say("@bo retry", by=team.carol), "refused")
     for person in (team.bob, team.alice):
         team.answer(team.ask("@bo", by=person))
 

@@ -7,7 +7,7 @@ import pytest
 from tests.support.talk import message_in, open_team
 
 # The built-in chat is down whenever Helix is.
-posts_meanwhile = pytest.mark.parametrize("chat", ["mattermost"], indirect=True)
+used_meanwhile = pytest.mark.parametrize("chat", ["mattermost"], indirect=True)
 
 
 @pytest.fixture(scope="module")
@@ -18,7 +18,7 @@ def team(tmp_path_factory, chat):
 
 
 @pytest.mark.parametrize("ending", ["stop", "kill"])
-@posts_meanwhile
+@used_meanwhile
 def test_every_missed_mention_is_answered_once_and_in_order(team, ending):
     before = team.ask("@ada")
     team.answer(before)
@@ -37,7 +37,7 @@ def test_every_missed_mention_is_answered_once_and_in_order(team, ending):
     assert team.asked(too_early) == []
 
 
-@posts_meanwhile
+@used_meanwhile
 def test_edits_and_deletions_are_caught_up_before_the_mailbox_moves(team):
     first, _ = team.under_way("ada")
     edited, deleted = team.ask("@ada one"), team.ask("@ada two")
@@ -57,7 +57,7 @@ def test_edits_and_deletions_are_caught_up_before_the_mailbox_moves(team):
     assert [team.helix.trace(post)["text"] for post in (deleted, root, reply)] == ["", "", ""]
 
 
-@posts_meanwhile
+@used_meanwhile
 def test_more_changes_than_since_will_list(team):
     room = team.room("ada")
     edited, deleted = team.ask("one", channel=room), team.ask("two", channel=room)
@@ -99,7 +99,7 @@ def test_an_answer_outlives_its_channel_and_blocks_no_other(team, loss):
     assert team.helix.trace(question)["turns"][0]["state"] == "posted"
 
 
-@posts_meanwhile
+@used_meanwhile
 def test_a_mention_in_a_channel_that_was_archived_meanwhile(team):
     person = team.site.person()
     room = team.site.channel(person, "ada")
@@ -112,6 +112,7 @@ def test_a_mention_in_a_channel_that_was_archived_meanwhile(team):
     assert answer["message"] == f"answer to {question['tag']}"
 
 
+@used_meanwhile
 def test_a_stop_waits_for_a_running_turn_and_starts_no_other(team):
     helix = team.helix
     running, hold = team.under_way("ada")

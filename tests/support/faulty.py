@@ -92,7 +92,8 @@ def prepare(services, conversation, *args, prepare=launcher.prepare, **options):
         if (path := start.profile / name).exists():
             path.write_text(path.read_text().replace(answer, withheld))
     env = {name: value for name, value in start.command.env.items() if "TRUST" not in name}
-    return attrs.evolve(start, command=attrs.evolve(start.command, env=env))
+    argv = [word for word in start.command.argv if word != "--skip-trust"]
+    return attrs.evolve(start, command=attrs.evolve(start.command, argv=argv, env=env))
 
 
 async def no_history(*_):

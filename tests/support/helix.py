@@ -22,6 +22,7 @@ from helix_actors.store import embedded
 from tests.support.programs import INSTALLED, MADE_UP_KEY
 
 VENDORS = ("claude", "codex", "gemini")
+PAIRINGS = [*((provider, "mattermost") for provider in (*VENDORS, "local")), ("local", "built-in")]
 PROJECT = Path(__file__).parents[2]
 
 
