@@ -129,12 +129,24 @@ def council_usage() -> Notice:
     return Notice("refused", _COUNCIL_USAGE)
 
 
+def so_already() -> Notice:
+    return Notice("refused", "That is so already, and nothing has changed.")
+
+
 def edited_order() -> Notice:
     return Notice("edited", "An edit gives a council no order. Write a new message.")
 
 
 def comments_closed() -> Notice:
     return Notice("refused", "The council is closed to comments, so it will not see this.")
+
+
+def not_for_the_council() -> Notice:
+    return Notice(
+        "refused",
+        "That is a control word, so the council will not see it. Mention the seat that it is for. "
+        "An operator stops the council with `council pause` or `council cancel` after my name.",
+    )
 
 
 def no_approver() -> Notice:

@@ -95,10 +95,12 @@ class CouncilActor(Actor):
     async def _consider(self, heard: Heard) -> None:
         """A post that was meant for the council alone is never dropped without a word."""
         try:
-            if await self._take(self._event_in(heard), heard):
+            if await self._take(event := self._event_in(heard), heard):
                 return
             is_lost = heard.routing == councils.COMMENT and not heard.post.edited_at
             why = notices.comments_closed() if is_lost else None
+            if isinstance(event, e.Order):
+                why = notices.so_already()
         except Refused as refusal:
             why = notices.council_refused(str(refusal))
         await self._clerk.pass_over(heard, why)
@@ -193,10 +195,12 @@ class CouncilActor(Actor):
 
     async def _spending(self) -> int:
         """The tokens that the record lacks: of turns under way, and of those that an order cut."""
-        after, tokens = self._clerk.council.began_after, self._services.benches.spending(self._id)
-        if any(isinstance(event, e.Paused | e.Removed) for event in self._clerk.record[after:]):
-            tokens += await self._db.run(councils.tokens_adjourned, self._id, after + 1)
-        return tokens
+        council, tokens = self._clerk.council, 0
+        sitting = self._clerk.record[council.began_after :]
+        if any(isinstance(event, e.Paused | e.Removed) for event in sitting):
+            tokens = await self._db.run(councils.tokens_spent, self._id, council) - council.tokens
+        # Last, or a turn that ended meanwhile would count twice.
+        return tokens + self._services.benches.spending(self._id)
 
     async def _close(self) -> None:
         """With the room caught up and held still, so that no word from a person can be missed."""

@@ -84,6 +84,8 @@ class Intake:
         if command and where.asks:
             orders = Orders(self._services, self._root, self.room, post, where.asks)
             return await orders.obey(command)
+        if command and not (mentioned or post.deleted) and await self._is_in_council(post):
+            return self._refuse(post, notices.not_for_the_council())
         return self._ask(post, where, live)
 
     async def _as_answer(
@@ -113,7 +115,6 @@ class Intake:
         return words.order_in(post.text, post.author.name, self.room.conversations)
 
     def _for_council(self, post: Post, order: object, live: bool) -> Arrival:
-        seats = self.room.conversations
         if post.deleted or post.id in self._obeyed:
             return Arrival(post=post, routing="nobody: the order is deleted, or was obeyed already")
         if post.author.name not in self._services.operators(post.channel_id):
@@ -126,7 +127,10 @@ class Intake:
             why_not = notices.council_refused("it was posted too long ago; write it again")
         else:
             return Arrival(post=post, routing=councils.ORDER, is_for_council=True)
-        said = [(host_among(list(seats)), why_not)]
+        return self._refuse(post, why_not)
+
+    def _refuse(self, post: Post, why: notices.Notice) -> Arrival:
+        said = [(host_among(list(self.room.conversations)), why)]
         return Arrival(post=post, routing="nobody: the order is refused", notices=said)
 
     async def _is_in_council(self, post: Post) -> bool:

@@ -126,14 +126,16 @@ def _phase(council: dict[str, Any]) -> str:
 def _whole(council: dict[str, Any]) -> str:
     lines = [_phase(council), *(f"{seat['name']} {seat['stance']}" for seat in council["seats"])]
     lines += (
-        f"Challenge {c['number']}, by {c['seat']}:{render.block(c['text'])}"
+        f"Challenge {c['number']}, by {c['seat']} ({c['fate']}):{render.block(c['text'])}"
         for c in council["challenges"]
-        if c["fate"] == "open"
+        if c["fate"].startswith(("open", "unresolved"))
     )
     if version := council["version"]:
         lines.append(
             f"Version {version['number']}, {version['digest']}:{render.block(version['text'])}"
         )
+    if council["difference"] and not council["finished"]:
+        lines.append(f"Its difference from the last:{render.block(council['difference'])}")
     return "\n".join(lines)
 
 

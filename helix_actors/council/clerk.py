@@ -76,7 +76,8 @@ class Clerk:
             self._hint(touched)
         if isinstance(event, e.Order | e.Closed | e.GaveUp):
             kind = f"council.{type(event).__name__.lower()}"
-            self._services.journal.record(kind, f"council {place.id}", after.reason)
+            detail = views.announcement(event) if isinstance(event, e.Order) else after.reason
+            self._services.journal.record(kind, f"council {place.id}", detail)
 
     async def wind_up(self) -> None:
         """Once a sitting has ended, and behind its closing post: its seats, and its document."""

@@ -21,13 +21,17 @@ async def check(services: Services, room: councils.Place, council: Council, orde
             joining = [seat]
         case _:
             return
-    await _check_seats(services, room, joining)
+    await _check_seats(services, room, council, joining)
     await _check_terminals(services, room, council, order, joining)
 
 
-async def _check_seats(services: Services, room: councils.Place, joining: Collection[str]) -> None:
+async def _check_seats(
+    services: Services, room: councils.Place, council: Council, joining: Collection[str]
+) -> None:
     present = await services.db.run(councils.seats_in, room.room_id)
     for seat in joining:
+        if seat in council.members and not (seat in present and seat in services.config.seats):
+            raise Refused(f"`{seat}` has left this room; bring it back, or `council remove` it")
         if seat not in services.config.seats:
             raise Refused(f"there is no seat `{seat}`; {nearest(seat, present)}")
         if seat not in present:

@@ -15,7 +15,9 @@ async def describe(services: Services, council_id: int) -> dict[str, Any]:
         raise no_such_council(council_id)
     where = {"id": place.id, "room": place.room, "channel": place.channel, "thread": place.root}
     owes_result = await services.db.run(councils.owes_result, council_id)
-    return where | views.panel(council) | {"finished": not (council.is_sitting or owes_result)}
+    tokens = await services.db.run(councils.tokens_spent, council_id, council)
+    is_finished = not (council.is_sitting or owes_result)
+    return where | views.panel(council) | {"tokens": tokens, "finished": is_finished}
 
 
 def no_such_council(council_id: int) -> NotFound:

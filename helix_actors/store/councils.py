@@ -12,7 +12,6 @@ from protocols.council.state import Council
 
 ORDER, COMMENT = "the council: an order", "the council: a comment"
 """How a room routes the posts that it leaves to a council."""
-ADJOURNED = "its council has no more need of it"
 
 SITTING = "phase in ('open', 'paused')"
 _LISTENING = f"({SITTING} or summoned > attended)"
@@ -143,16 +142,17 @@ async def rests(db: Connection, council_id: int, seats: list[str]) -> list[Rest]
     return [Rest(*row) for row in rows]
 
 
-async def tokens_adjourned(db: Connection, council_id: int, since_event: int) -> int:
+async def tokens_spent(db: Connection, council_id: int, council: Council) -> int:
+    """In its latest sitting. Its record lacks those of the turns that were cut short."""
     tokens: int = await db.fetchval(
         """select coalesce(sum(input_tokens + output_tokens), 0)::bigint
            from conversations c join turns on conversation_id = c.id
            join attempts on turn_id = turns.id
-           where council_id = $1 and reason = $3 and began_at >= (
+           where council_id = $1 and began_at >= (
                select at from council_events where council_id = $1 and number = $2)""",
-        *(council_id, since_event, ADJOURNED),
+        *(council_id, council.began_after + 1),
     )
-    return tokens
+    return max(tokens, council.tokens)
 
 
 async def owes_result(db: Connection, council_id: int) -> bool:

@@ -6,7 +6,7 @@ from datetime import datetime
 from attrs import evolve, frozen
 
 from helix_actors.store import documents, outbox, turns
-from helix_actors.store.councils import ADJOURNED, Heard, Place
+from helix_actors.store.councils import Heard, Place
 from helix_actors.store.database import Connection
 from helix_actors.store.documents import Entry
 from protocols import library
@@ -15,6 +15,8 @@ from protocols.council.events import Event, Opened, Reopened, Woken
 from protocols.council.state import Council
 from protocols.notices import Notice
 from protocols.signs import COUNCIL
+
+_ADJOURNED = "its council has no more need of it"
 
 
 @frozen(kw_only=True)
@@ -138,5 +140,5 @@ async def _dismiss(db: Connection, place: Place, seats: Sequence[str]) -> dict[s
         *(place.id, seats),
     )
     for row in rows:
-        await turns.end(db, row["cued_turn_id"], ADJOURNED)
+        await turns.end(db, row["cued_turn_id"], _ADJOURNED)
     return {row["seat"]: row["id"] for row in rows}

@@ -32,6 +32,9 @@ def opening(council: Council, record: Sequence[Event], seat: str, after: int) ->
     parts.append(f"The question, from {council.opened.by}:\n{quote(council.opened.question)}")
     if council.began_after:
         parts.append(f"It has been reopened, with:\n{quote(council.question)}")
+    outcomes = [version for version in council.versions if version.goal is Goal.OUTCOME]
+    if not after and outcomes and outcomes[-1] is not council.current:  # a plan has followed it
+        parts.append(f"The outcome that the plan is for:\n{quote(outcomes[-1].text)}")
     if council.goal is Goal.PLAN:
         parts.append(f"The text of a plan is JSON, like {plan.SHAPE}")
     if council.opened.documents:

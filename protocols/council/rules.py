@@ -186,7 +186,7 @@ def _admit_order(council: Council, order: e.Order) -> Event | None:
             raise Refused("this thread has its council; reopen that, or start a new thread")
         case e.Opened(question=question, roles=roles):
             if not 2 <= len(roles) <= MOST_SEATS:
-                raise Refused(f"a council has from 2 to {MOST_SEATS} seats")
+                raise Refused(f"a council has from 2 to {MOST_SEATS} seats; name each one")
             return evolve(order, question=_text(question, LONGEST_OUTCOME, "the question"))
         case _ if not council.phase:
             raise Refused("this thread has no council")
@@ -211,8 +211,8 @@ def _admit_steering(council: Council, order: e.Order) -> Event | None:
             raise Refused(f"`{seat}` is not on this council")
         case e.Removed() if len(council.members) == 1:
             raise Refused("that is its last seat; cancel the council instead")
-        case e.Added() | e.Removed() if council.phase is Phase.AGREED:
-            raise Refused("the roster of an agreement stands; reopen the council first")
+        case e.Added() if council.phase is Phase.AGREED:
+            raise Refused("it had no part in the agreement; reopen the council first")
         case e.Added() | e.Removed():
             return order  # also before a reopening
         case _ if not council.is_sitting:

@@ -28,7 +28,7 @@ def stance(council: Council, seat: str) -> str:
         return f"agrees with version {member.agreed}"
     if own := council.challenges_by(seat):
         latest = ", ".join(str(challenge.number) for challenge in own[-_CHALLENGES_SHOWN:])
-        return f"challenges ({'…, ' * (len(own) > _CHALLENGES_SHOWN)}{latest})"
+        return f"challenges (no. {'…, ' * (len(own) > _CHALLENGES_SHOWN)}{latest})"
     if member.agreed and rules.is_current(council, member.agreed):
         return "agreed before the latest challenge or comment"
     return f"agreed only with version {member.agreed}" if member.agreed else "has taken no stance"
@@ -179,7 +179,7 @@ def panel(council: Council) -> dict[str, Any]:
         "deadline": council.deadline,
         "tokens": council.tokens,
         "version": current and {**asdict(current), "markdown": _readable(current)},
-        "difference": difference(council, council.version - 1) if council.version > 1 else None,
+        "difference": _last_change(council),
         "seats": [
             {
                 "name": seat,

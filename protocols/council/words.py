@@ -65,7 +65,7 @@ def order_in(text: str, by: str, seats: Container[str]) -> Summons | e.Order | U
         return _BARE[words](by)
     if verb := _VERB.match(rest):
         return _steering(verb[1].lower(), rest[verb.end() :], by)
-    return Unclear() if words in ("", "?", "help", "stop") else None
+    return Unclear() if words in ("", "?", "help", "stop", "status", "show") else None
 
 
 def _steering(verb: str, argument: str, by: str) -> e.Order | Unclear:

@@ -7,12 +7,14 @@ import pytest
 from tests.support.asking import ANSWER, PROOF, code_of
 from tests.support.council import (
     OBJECTION,
+    REVISION,
     Brake,
     View,
     agreeable,
     convene,
     council_of,
     critic,
+    drafter,
     ended,
     follower,
     resting,
@@ -51,6 +53,12 @@ def open_with(team, seats=("ada", "bo"), **limits):
     what = {"room": team.channel.name, "question": "Shard?", "seats": dict.fromkeys(seats, "")}
     thread = team.helix.call("council.open", **what, **limits)["thread"]
     return {"id": thread, "root_id": "", "channel": team.channel, "by": team.alice}
+
+
+def leave(team, seat):
+    team.site.remove(team.channel, seat)
+    room = f"rooms/{team.channel.id}"
+    eventually(lambda: seat not in team.helix.tree()[room]["details"].get("seats", [seat]))
 
 
 def post_with(team, words):
@@ -128,6 +136,7 @@ def test_tokens_count_in_mid_turn_and_after_a_pause_has_cut_that_turn(team):
     number = council_of(team, opening)["id"]
     team.helix.call("council.pause", council=number)
     counted(team.helix)
+    assert council_of(team, opening)["tokens"] == 330
     team.helix.call("council.resume", council=number)
     assert ended(team, opening)["reason"] == "its 600 tokens ran out"
 
@@ -166,11 +175,44 @@ def test_the_command_steers_it(team):
     assert ": open." in helix.cli("council", "resume", number)
     assert ": cancelled" in helix.cli("council", "cancel", number)
     assert "unresolved" in results(team, opening)[0]["document"]
+    assert "by bo (unresolved" in helix.cli("council", "show", number)
+    helix.cli("council", "remove", number, "cy")
+    assert re.search(rf"council.removed council {number}\b.* removed cy from", helix.log)
     seat_council(team)
     assert ": agreed." in helix.cli("council", "reopen", number, "Again?", "--wait")
     assert "Split the table" in helix.cli("council", "plan", number, "--wait")
     assert team.channel.name in helix.cli("council", "list")
     assert "no council 9999" in helix.refusal("council", "pause", 9999)
+
+
+def test_the_command_shows_the_difference(team):
+    seat_council(team, ada=drafter, bo=critic, cy=Brake())
+    number = until(team, open_with(team, ("ada", "bo", "cy")), lambda c: c["difference"])["id"]
+    assert f"+{REVISION}" in team.helix.cli("council", "show", number)
+    team.helix.call("council.cancel", council=number)
+
+
+def test_a_message_that_does_nothing_is_told_why_and_voids_no_agreement(team):
+    seat_council(team, bo=(brake := Brake()))
+    before = until(team, opening := convene(team, "ada", "bo"), resting("ada"))
+    for text, why in [
+        ("stop", "control word"),
+        ("@helix council status", "In its thread"),
+        ("@helix council resume", "so already"),
+    ]:
+        assert why in team.notice(team.say(text, opening), "refused")
+    assert seat_in(council_of(team, opening), "ada") == seat_in(before, "ada")
+    brake.release()
+    ended(team, opening)
+
+
+def test_an_agreed_council_carries_on_without_a_seat_that_has_left(team):
+    seat_council(team)
+    number = ended(team, convene(team, "ada", "bo", "cy"))["id"]
+    leave(team, "cy")
+    assert "`council remove` it" in team.helix.refusal("council", "plan", number)
+    team.helix.call("council.remove", council=number, seat="cy")
+    assert "(ada, bo): agreed." in team.helix.cli("council", "plan", number, "--wait")
 
 
 def test_a_council_that_cannot_sit_begins_no_thread(team):
@@ -196,13 +238,7 @@ def test_its_result_is_posted_though_its_host_has_left_the_room(team):
     seat_council(team, bo=(brake := Brake()))
     until(team, opening := convene(team, "ada", "bo"), resting("ada"))
     post_with(team, "#### Council")
-    team.site.remove(team.channel, "helix")
-    eventually(
-        lambda: (
-            "helix"
-            not in team.helix.tree()[f"rooms/{team.channel.id}"]["details"].get("seats", ["helix"])
-        )
-    )
+    leave(team, "helix")
     brake.release()
     assert results(team, opening)[0]["seat"] == "ada"
 

@@ -92,7 +92,7 @@ def drafter(view):
 
 
 def critic(view):
-    challenge = re.match(r"challenges \((\d+)", view.stance)
+    challenge = re.match(r"challenges \(no\. (\d+)", view.stance)
     if view.version == 1:
         return Say("I object") if challenge else view.use("challenge", text=OBJECTION)
     return view.use("withdraw", challenge=int(challenge[1])) if challenge else follower(view)

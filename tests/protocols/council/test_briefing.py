@@ -3,7 +3,7 @@ import pytest
 from protocols.council import briefing, rules
 from protocols.council import events as e
 from protocols.council.events import Goal
-from tests.protocols.council.sitting import Sitting
+from tests.protocols.council.sitting import Sitting, plan_text
 
 
 def news(sitting, seat, after):
@@ -48,7 +48,7 @@ def test_news_is_what_the_others_did_since_and_how_things_stand():
         "Event 4: ada proposed version 1.\n\n"
         "Event 5: cy raised this challenge:\n> No.\n\n"
         "The current version is 1, hash ba7816bf8f01.\n> abc\n"
-        "ada: agrees with version 1\nbo: has taken no stance\ncy: challenges (5)\n\n"
+        "ada: agrees with version 1\nbo: has taken no stance\ncy: challenges (no. 5)\n\n"
         "You have now seen event 6: pass seen=6.",
         6,
     )
@@ -108,3 +108,14 @@ def test_a_plan_begins_from_the_outcome_and_its_shape():
     told = opening(sitting, "bo")
     assert '"depends_on"' in told
     assert "> Shard it.\nThere is no plan yet. A first one builds on that version." in told
+
+
+def test_a_seat_that_joins_after_the_first_plan_is_given_the_outcome():
+    sitting = Sitting()
+    sitting.settle("Shard by month.")
+    sitting.take(e.Reopened("alice", "Plan it.", e.Goal.PLAN))
+    sitting.propose("ada", plan_text("a"))
+    sitting.take(e.Added("alice", "di"))
+    text, through = briefing.opening(sitting.council, sitting.record, "di", 0)
+    assert "the plan is for:\n> Shard by month." in text
+    assert "by month" not in briefing.opening(sitting.council, sitting.record, "di", through)[0]

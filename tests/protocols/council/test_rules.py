@@ -349,9 +349,9 @@ def test_the_roster_stays_within_its_bounds():
     refuses(sitting, e.Removed("alice", "ada"), "its last seat")
 
 
-def test_the_roster_of_an_agreement_stands(sitting):
+def test_no_seat_is_added_to_an_agreement(sitting):
     sitting.settle()
-    refuses(sitting, e.Removed("alice", "bo"), "reopen the council first")
+    refuses(sitting, e.Added("alice", "di"), "reopen the council first")
     refuses(sitting, e.Cancelled("alice"), "has finished")
 
 

@@ -38,7 +38,7 @@ def test_only_an_agreement_that_counts_is_shown_as_one(sitting):
     sitting.propose("ada", "Do not.")
     assert shown() == ("agreed only with version 1", False)
     number = sitting.challenge("bo")
-    assert shown() == (f"challenges ({number})", False)
+    assert shown() == (f"challenges (no. {number})", False)
 
 
 def test_the_status_shows_the_version_its_difference_the_stances_and_the_challenges(sitting):
@@ -46,7 +46,7 @@ def test_the_status_shows_the_version_its_difference_the_stances_and_the_challen
     sitting.challenge("cy", "Too\nlate.")
     status = views.status(7, sitting.council)
     assert f"version 2 (`{sitting.council.current.digest[:12]}`), by bo" in status
-    assert "| cy | challenges (4) | 0 |" in status
+    assert "| cy | challenges (no. 4) | 0 |" in status
     assert "Challenge 4, by cy:\n> Too late." in status
     assert status.endswith("-now\n+later\n```")
 
@@ -72,6 +72,7 @@ def test_a_first_draft_is_posted_whole_and_a_revision_as_its_difference(sitting)
     assert posted(sitting) == "alice reopened the council, for a plan."
     sitting.propose("bo", plan_text("a"))
     assert posted(sitting).endswith("1. **Do it** (`a`)\n   - Check: It is done")
+    assert views.panel(sitting.council)["difference"] is None
     sitting.propose("bo", plan_text("b"))
     assert '+      "id": "b",' in posted(sitting)
 
@@ -99,7 +100,8 @@ def test_no_agreement_comes_with_the_latest_version_and_each_seats_dissent(sitti
     verdict = views.verdict(7, sitting.council)
     assert "The latest was version 1" in verdict
     assert verdict.endswith(
-        "- ada agrees with version 1\n- bo challenges (3)\n  > Too soon.\n- cy has taken no stance"
+        "- ada agrees with version 1\n- bo challenges (no. 3)\n  > Too soon.\n"
+        "- cy has taken no stance"
     )
 
 
