@@ -26,6 +26,7 @@ class Home:
         self.postgres = state / "postgres"
         self.models = state / "models"
         self.conversations = state / "conversations"
+        self.workspaces = state / "workspaces"
 
     @classmethod
     def find(cls) -> "Home":

@@ -10,6 +10,8 @@ from helix_actors.credentials import Credentials
 from helix_actors.errors import HelixError
 from helix_actors.home import Home
 from helix_actors.journal import Journal
+from helix_actors.machines.machine import Here, Machine
+from helix_actors.machines.site import Site
 from helix_actors.store import seats
 from helix_actors.store.database import Database
 from helix_actors.terminal.jail import Jail
@@ -17,6 +19,7 @@ from helix_actors.terminal.slots import Slots
 from helix_actors.tools.benches import Benches
 from protocols.chat import Post
 from protocols.vendor import Tools
+from protocols.workspace import Workspace
 
 
 @define(kw_only=True)
@@ -31,6 +34,13 @@ class Services:
     jail: Jail
     slots: Slots
     benches: Benches
+
+    @property
+    def here(self) -> Here:
+        return Here(Site(self.home, self.jail))
+
+    def machine(self, workspace: Workspace | None) -> Machine:
+        return self.here
 
     def operators(self, channel_id: str) -> set[str]:
         return self.chats.operators(self.config, self.chats.of(channel_id))

@@ -57,6 +57,8 @@ class Session:
     instructions: str
     model: str | None
     tools: Tools
+    thinking: bool | None = None
+    """None leaves it to the program."""
     link: Link | None = None
     """Without one, nobody can be asked, so `Tools.ASK` only reads."""
 

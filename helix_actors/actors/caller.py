@@ -24,6 +24,7 @@ from protocols.local import layout
 from protocols.local.provider import COMPACTED, outcome_record, prompt_record
 from protocols.local.window import DEFAULT_TOKENS, Line, Window
 from protocols.local.wire import Completion, choose_model, offered
+from protocols.persona import Persona
 from protocols.prompt import Prompt
 from protocols.transcript import Progress, Record, Trouble
 from protocols.vendors import LOCAL, PROVIDERS
@@ -43,6 +44,7 @@ class Caller(Engine):
         services: Services,
         conversation: Conversation,
         account: str,
+        persona: Persona,
         bench: Bench,
         tell_room: TellRoom,
         *,
@@ -57,10 +59,10 @@ class Caller(Engine):
         )
         self._provider_id = provider_id or str(uuid.uuid4())
         self._root, self._services, self._tell_room = root, services, tell_room
-        self._model = services.config.model_of(conversation.seat, account)
+        self._model = persona.model
         role = services.config.seats[conversation.seat].role
         system = layout.instructions(conversation.seat, role, conversation.channel)
-        self._system = provider.spell(system)
+        self._system = provider.spell(f"{system}\n\n{persona.instructions}".strip())
         self._files: Sequence[PurePath] = ()
         self._endpoint: Endpoint | None = None
         self._window: Window | None = None

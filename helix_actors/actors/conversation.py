@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from contextlib import AsyncExitStack, nullcontext, suppress
 
 import trio
-from attrs import frozen
+from attrs import evolve, frozen
 
 from helix_actors.actors import launcher
 from helix_actors.actors.caller import Caller
@@ -17,21 +17,24 @@ from helix_actors.actors.courier import AccountReport, Courier
 from helix_actors.actors.engine import TICK, Engine
 from helix_actors.actors.hindsight import count_leftovers
 from helix_actors.actors.legacy import Legacy, crash_in, explain
-from helix_actors.actors.messages import OUTBOX, ROOMS, CaughtUp, Flush, Mail, Open
+from helix_actors.actors.messages import OUTBOX, ROOMS, CaughtUp, Flush, Mail, Open, Vacate
 from helix_actors.actors.pair import Pair, Stuck
 from helix_actors.actors.pty import Running
 from helix_actors.bell import Bell
-from helix_actors.errors import HelixError
+from helix_actors.errors import HelixError, Outage
+from helix_actors.profiles.personas import persona_of
 from helix_actors.services import Services
 from helix_actors.store import conversations, memory, turns
 from helix_actors.store.conversations import Turn
 from helix_actors.terminal.terminal import ProgramExited
-from helix_actors.tools.bench import Bench
+from helix_actors.tools.bench import open_bench
+from helix_actors.workspaces.entry import furnish
 from protocols import notices
 from protocols.notices import Notice
+from protocols.persona import Persona
 from protocols.transcript import Answer, Progress, Trouble
 from protocols.turn import ACCOUNT_CAUSES
-from protocols.vendor import Activity
+from protocols.vendor import Activity, Tools
 from supervisors import ActorGone, Intensity, Policy, Request, Strategy, Supervisor
 
 _REOFFER_SECONDS = 5
@@ -64,9 +67,12 @@ class Conversation(Supervisor):
         self._id, self._account, self._legacy = conversation_id, account, legacy
         self._retiring = retiring
         self._room: str | None = None
+        self._workspace_id: int | None = None
         self._in_council = False
         self._generation = 0
         """The one that the engine was opened for."""
+        self._persona: Persona | None = None
+        """Likewise."""
         self._engine: Engine | None = None
         self._pair: Pair | None = None
         """The engine, if it is a terminal."""
@@ -86,6 +92,9 @@ class Conversation(Supervisor):
                 self._mail.ring()
             case Activity() | Progress() | Running() if self._pair:
                 self._pair.take(message)
+            case Vacate(workspace_id):
+                if workspace_id == self._workspace_id:
+                    self.receive(Retire())
             case Retire():
                 self._retiring = True
                 if self._legacy.turn_id is None:
@@ -168,7 +177,7 @@ class Conversation(Supervisor):
             return True
         if engine is None:
             return await self._open(turn)
-        if self._key_was_replaced() or turn.conversation.generation != self._generation:
+        if self._key_was_replaced() or self._has_changed(turn.conversation):
             return False
         asked_at = trio.current_time()
         if not await self._get_ready(engine):
@@ -198,6 +207,7 @@ class Conversation(Supervisor):
     async def _open(self, turn: Turn) -> bool:
         conversation, legacy = turn.conversation, self._legacy
         self._room, self._generation = conversation.channel.name, conversation.generation
+        self._workspace_id = conversation.workspace.id if conversation.workspace else None
         chats, self._in_council = self._services.chats, conversation.council_id is not None
         if self._in_council:
             self._room = f"council-{conversation.council_id}"
@@ -205,7 +215,15 @@ class Conversation(Supervisor):
             self._room += f" ({chat.name})"  # the other may have a room of that name
         legacy.credentials = self._services.credentials_now(self._account)
         try:
-            self._engine = engine = self._make_engine(conversation)
+            self._persona = persona_of(self._services, conversation, self._account)
+            await furnish(self._services, conversation)
+        except Outage:
+            raise
+        except HelixError as error:
+            self.parent.tell(CannotStart(str(error), self._id))
+            return False
+        try:
+            self._engine = engine = await self._make_engine(conversation, self._persona)
         except HelixError as error:
             self.parent.tell(CannotStart(str(error)))
             return False
@@ -222,21 +240,30 @@ class Conversation(Supervisor):
             )
         return True
 
-    def _make_engine(self, conversation: conversations.Conversation) -> Engine:
+    async def _make_engine(
+        self, conversation: conversations.Conversation, persona: Persona
+    ) -> Engine:
         services, account, resume = self._services, self._account, self._legacy.may_resume
         seat, vendor = conversation.seat, services.config.accounts[account].vendor
-        folder = launcher.folder_of(services, conversation)
-        bench = Bench(
-            services, self.root, folder, vendor, services.tools_of(seat), self._in_council
+        if services.jail.problem:
+            persona = evolve(persona, tools=Tools.NONE)
+        bench = await self._opened.enter_async_context(
+            open_bench(services, self.root, conversation, vendor, persona)
         )
         link = self._opened.enter_context(services.benches.holding(bench))
         if vendor is None:
-            return Caller(
-                self.root, services, conversation, account, bench, self._tell_room, resume=resume
-            )
-        start = launcher.prepare(services, conversation, account, link, resume=resume)
+            parts = services, conversation, account, persona, bench, self._tell_room
+            return Caller(self.root, *parts, resume=resume)
+        start = launcher.prepare(services, conversation, account, persona, link, resume=resume)
         self._pair = Pair(self, services, seat, start, bench, self._tell_room)
         return self._pair
+
+    def _has_changed(self, conversation: conversations.Conversation) -> bool:
+        """Since the engine was opened. A fault in a profile is for the next life to report."""
+        with suppress(HelixError):
+            persona = persona_of(self._services, conversation, self._account)
+            return (conversation.generation, persona) != (self._generation, self._persona)
+        return True
 
     async def _get_ready(self, engine: Engine) -> bool:
         trouble = await engine.get_ready()

@@ -12,6 +12,7 @@ from helix_actors.terminal.jail import Command
 from helix_actors.terminal.profile import remove
 from helix_actors.terminal.program import Program, find_program
 from helix_actors.terminal.transcript import Transcript
+from protocols.persona import Persona
 from protocols.prompt import INSTRUCTIONS
 from protocols.provider import Provider
 from protocols.vendor import Link, Session, Tools, Vendor
@@ -31,7 +32,7 @@ class Start:
 
 
 def folder_of(services: Services, conversation: Conversation) -> Folder:
-    return Folder(services.home.conversations / conversation.folder)
+    return services.here.site.folder(conversation.berth)
 
 
 def place(
@@ -53,7 +54,13 @@ def place(
 
 
 def prepare(
-    services: Services, conversation: Conversation, account: str, link: Link, *, resume: bool
+    services: Services,
+    conversation: Conversation,
+    account: str,
+    persona: Persona,
+    link: Link,
+    *,
+    resume: bool,
 ) -> Start:
     settings = services.config.accounts[account]
     vendor, folder = VENDORS[settings.provider], folder_of(services, conversation)
@@ -66,11 +73,12 @@ def prepare(
         account=services.credentials.account(account, settings),
         provider_id=provider_id or str(uuid.uuid4()),
         resume=provider_id is not None,
-        instructions=INSTRUCTIONS,
-        model=services.config.model_of(conversation.seat, account),
-        tools=services.tools_of(conversation.seat),
+        instructions=f"{INSTRUCTIONS}\n\n{persona.instructions}".strip(),
+        thinking=persona.thinking,
+        model=persona.model,
+        tools=persona.tools,
         link=link,
     )
-    command = services.jail.command(program, session, vendor.launch(session))
+    command = services.jail.command(program, session, vendor.launch(session), folder.borrowed)
     has_key = session.account.api_key is not None
     return Start(vendor, program, command, profile, provider_id, session.tools, has_key)

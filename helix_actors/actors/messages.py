@@ -67,6 +67,13 @@ class RoomMoved:
 
 
 @frozen
+class Vacate:
+    """To the seats: close each of this workspace's conversations, once its turn is over."""
+
+    workspace_id: int
+
+
+@frozen
 class Mail:
     """To a seat: there may be new turns in this conversation, or in any."""
 

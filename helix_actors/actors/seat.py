@@ -25,6 +25,7 @@ from helix_actors.actors.messages import (
     Reconfigured,
     RoomMoved,
     TurnStopped,
+    Vacate,
 )
 from helix_actors.errors import HelixError
 from helix_actors.services import Services
@@ -126,6 +127,9 @@ class Seat(Supervisor):
             case RoomMoved(conversation_ids):
                 for conversation_id in conversation_ids:
                     (self.ref / str(conversation_id)).tell(Retire())
+            case Vacate():
+                for name in self.child_names:
+                    (self.ref / name).tell(message)
             case Refresh():
                 self.spawn(self._read_orders, message)
             case Reconfigured():

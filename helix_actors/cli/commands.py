@@ -7,8 +7,8 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from helix_actors.cli import council, render
-from helix_actors.cli.common import Json, Limit, Seat, ask, group
+from helix_actors.cli import branches, council, profiles, render, workspace
+from helix_actors.cli.common import Json, Limit, Seat, ask, group, perform
 from helix_actors.control.client import call
 from helix_actors.home import Home
 
@@ -23,6 +23,9 @@ app.add_typer(request, name="request")
 document = group("List, fetch, compare and remove the rooms' documents.")
 app.add_typer(document, name="document")
 app.add_typer(council.app, name="council")
+app.add_typer(workspace.app, name="workspace")
+workspace.app.add_typer(branches.app)
+app.add_typer(profiles.app, name="profile")
 app.add_typer(room, name="room")
 app.add_typer(person, name="person")
 app.add_typer(seat, name="seat")
@@ -50,7 +53,7 @@ def _show_version(asked: bool) -> None:
         raise Exit
 
 
-@app.callback()
+@app.callback(result_callback=perform)
 def _options(
     version: Annotated[
         bool, Option("--version", help="Show the version.", callback=_show_version, is_eager=True)

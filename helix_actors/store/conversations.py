@@ -4,18 +4,20 @@ from collections.abc import Iterable
 
 from attrs import frozen
 
-from helix_actors.store import posts
+from helix_actors.store import posts, workspaces
 from helix_actors.store.database import Connection
 from helix_actors.store.turns import IN_MAILBOX
 from protocols.chat import Channel, Post, RoomKind
 from protocols.prompt import WINDOW_POSTS
 from protocols.turn import Approach, State
+from protocols.workspace import Berth, Workspace
 
+_AS_STORED = ("seat", "folder", "generation", "provider", "provider_id", "council_id")
 _EXAMINED = 2000
 """How many of the newest posts are candidates for a prompt. Older ones are only counted."""
 
 
-@frozen
+@frozen(kw_only=True)
 class Conversation:
     id: int
     seat: str
@@ -24,7 +26,12 @@ class Conversation:
     generation: int
     provider: str | None
     provider_id: str | None
+    workspace: Workspace | None
     council_id: int | None = None
+
+    @property
+    def berth(self) -> Berth:
+        return Berth(self.folder, self.workspace)
 
 
 @frozen(kw_only=True)
@@ -64,6 +71,7 @@ async def next_turn(db: Connection, conversation_id: int) -> Turn | None:
                    turns.reason, turns.retries, c.seat, c.folder::text, c.generation, c.provider,
                    c.provider_id, c.council_id, c.is_member,
                    rooms.chat_id as channel_id, rooms.kind, rooms.name,
+                   {workspaces.OF_ROOM} as workspace,
                    (select min(id) = max(id) from turns
                     where conversation_id = $1 and {IN_MAILBOX}) as is_alone,
                    exists (select from turns last where last.id = c.last_turn_id
@@ -79,8 +87,11 @@ async def next_turn(db: Connection, conversation_id: int) -> Turn | None:
     if row is None:
         return None
     channel = Channel(row["channel_id"], RoomKind(row["kind"]), row["name"])
-    place = (
-        row[column] for column in ("folder", "generation", "provider", "provider_id", "council_id")
+    conversation = Conversation(
+        id=conversation_id,
+        channel=channel,
+        workspace=workspaces.from_column(row["workspace"]),
+        **{column: row[column] for column in _AS_STORED},
     )
     return Turn(
         id=row["turn_id"],
@@ -89,7 +100,7 @@ async def next_turn(db: Connection, conversation_id: int) -> Turn | None:
         failures=row["failures"],
         last_failure=row["reason"] or "",
         retries=row["retries"],
-        conversation=Conversation(conversation_id, row["seat"], channel, *place),
+        conversation=conversation,
         message=posts.from_row(row, channel.id),
         revision=row["revision"],
         last_was_dropped=row["last_was_dropped"],

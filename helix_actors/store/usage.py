@@ -5,6 +5,7 @@ from datetime import date
 
 from attrs import fields_dict, frozen
 
+from helix_actors.store import workspaces
 from helix_actors.store.attempts import Attempt
 from helix_actors.store.conversations import Conversation
 from helix_actors.store.database import Connection
@@ -33,7 +34,8 @@ class Uncounted:
 async def uncounted(db: Connection, conversation_id: int | None) -> list[Uncounted]:
     """All of one conversation's or, given none, the closed ones of every conversation."""
     rows = await db.fetch(
-        """select a.*, conversation_id, seat, folder::text, chat_id, kind, name
+        f"""select a.*, conversation_id, seat, folder::text, chat_id, kind, name,
+                  {workspaces.OF_ROOM} as workspace
            from attempts a join turns on turns.id = turn_id
            join conversations c on c.id = conversation_id join rooms on rooms.id = room_id
            where not counted and coalesce(c.id = $1, ended_at is not null)""",
@@ -45,10 +47,14 @@ async def uncounted(db: Connection, conversation_id: int | None) -> list[Uncount
             row["turn_id"],
             Attempt(**{name: row[name] for name in fields_dict(Attempt)}),
             Conversation(
-                *(row["conversation_id"], row["seat"]),
-                Channel(row["chat_id"], RoomKind(row["kind"]), row["name"]),
-                row["folder"],
-                *(row[f"transcript_{part}"] for part in ("generation", "provider", "id")),
+                id=row["conversation_id"],
+                seat=row["seat"],
+                channel=Channel(row["chat_id"], RoomKind(row["kind"]), row["name"]),
+                folder=row["folder"],
+                generation=row["transcript_generation"],
+                provider=row["transcript_provider"],
+                provider_id=row["transcript_id"],
+                workspace=workspaces.from_column(row["workspace"]),
             ),
         )
         for row in rows

@@ -1,6 +1,7 @@
 """A conversation's directories, and the files that one turn brings."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -13,9 +14,13 @@ _LONGEST_NAME = 200
 
 
 class Folder:
-    def __init__(self, path: Path) -> None:
+    def __init__(
+        self, path: Path, shared: Path | None = None, borrowed: Sequence[Path] = ()
+    ) -> None:
         self.path = path
-        self.workdir = path / "work"
+        self.workdir = shared or path / "work"
+        self.borrowed = borrowed
+        """What else its jail shows, read-only."""
         self.inbox = path / "inbox"
 
     def profile(self, generation: int) -> Path:

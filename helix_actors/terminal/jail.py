@@ -59,31 +59,42 @@ class Jail:
             return cls(None, f"bubblewrap cannot run ({why}); allow it to create user namespaces")
         return cls(bubblewrap, private=[path.resolve() for path in private])
 
-    def command(self, program: Program, session: Session, launch: Launch) -> Command:
+    def command(
+        self, program: Program, session: Session, launch: Launch, borrowed: Sequence[Path] = ()
+    ) -> Command:
         """Prepare the conversation's directories, and return what starts its program."""
-        shared = [] if session.account.api_key else [session.account.directory]
-        places = [session.profile, session.workdir, *shared]
-        command = self._confine(program, launch, [*map(Path, places)], [Path(session.inbox)])
+        account = [] if session.account.api_key else [Path(session.account.directory)]
+        for directory in (*account, Path(session.inbox)):
+            profile.make_usable(directory)
+        places = Path(session.profile), Path(session.workdir)
+        command = self.confine(program, launch, *places, account, [Path(session.inbox), *borrowed])
         return _without_proxy_for(session.link, command) if session.link else command
 
     def tool(self, program: Program, folder: Folder, launch: Launch) -> Command:
         """A command of a local model's, which sees no transcript and no credential."""
         assert self.bubblewrap
-        return self._confine(
-            program, launch, [folder.path / "home", folder.workdir], [folder.inbox]
-        )
+        profile.make_usable(folder.inbox)
+        readable = [folder.inbox, *folder.borrowed]
+        return self.confine(program, launch, folder.path / "home", folder.workdir, (), readable)
 
     def login(self, program: Program, account: Account, launch: Launch) -> Command:
         """A login is confined too: a seat with tools can leave settings in the account."""
         home = Path(account.directory)
-        return self._confine(program, launch, [home, home], [])
+        return self.confine(program, launch, home, home)
 
-    def _confine(
-        self, program: Program, launch: Launch, writable: Sequence[Path], readable: Sequence[Path]
+    def confine(
+        self,
+        program: Program,
+        launch: Launch,
+        home: Path,
+        workdir: Path,
+        writable: Sequence[Path] = (),
+        readable: Sequence[Path] = (),
+        *,
+        network: bool = True,
     ) -> Command:
-        home, workdir, *_ = writable
-        for directory in (*writable, *readable):
-            profile.make_usable(directory)
+        profile.make_usable(home)
+        profile.make_enterable(workdir)
         profile.prepare(home, launch)
         argv = [str(program.executable), *launch.args]
         if self.bubblewrap:
@@ -91,7 +102,7 @@ class Jail:
                 *_system_mounts(),
                 *_mounts("--ro-bind", program.files),
                 *self._masks([*map(Path, _SYSTEM), *program.files]),
-                *_mounts("--bind", writable),
+                *_mounts("--bind", [home, workdir, *writable]),
                 *_mounts("--ro-bind", readable),
             ]
             for target, source in profile.mount_points(home, launch).items():
@@ -99,7 +110,8 @@ class Jail:
             for name in launch.hidden:
                 hidden = str(profile.real_directory(workdir / name))
                 mounts += ["--tmpfs", hidden, "--remount-ro", hidden]
-            argv = [self.bubblewrap, *_ISOLATION, *_identity(), *mounts, "--", *argv]
+            isolation = [*_ISOLATION, *_identity(), *([] if network else ["--unshare-net"])]
+            argv = [self.bubblewrap, *isolation, *mounts, "--chdir", str(workdir), "--", *argv]
         # Secrets travel in the environment: anyone on the host can read a command line.
         return Command(argv, {**environment(program, home), **launch.env}, workdir)
 

@@ -80,6 +80,13 @@ def make_usable(directory: Path) -> None:
         directory.chmod(0o700)
 
 
+def make_enterable(directory: Path) -> None:
+    """Likewise for one that may be a person's own, whose other permissions stay as they are."""
+    directory.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if (mode := directory.stat().st_mode) & stat.S_IRWXU != stat.S_IRWXU:
+        directory.chmod(mode | stat.S_IRWXU)
+
+
 def real_directory(path: Path) -> Path:
     """Make a directory, in place of whatever else has its name."""
     if path.is_symlink() or not path.is_dir():

@@ -3,8 +3,8 @@
 import logging
 import secrets
 import traceback
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager
 from typing import Any
 
 import trio
@@ -12,8 +12,7 @@ from pydantic import ValidationError
 
 from helix_actors.errors import HelixError
 from helix_actors.services import Services
-from helix_actors.store.conversations import Turn
-from helix_actors.terminal.folder import Folder
+from helix_actors.store.conversations import Conversation, Turn
 from helix_actors.tools import council
 from helix_actors.tools.asking import Asking
 from helix_actors.tools.basics import AskPeople, ReadFile, RunCommand
@@ -21,6 +20,7 @@ from helix_actors.tools.history import ReadThread, Search
 from helix_actors.tools.library import CompareVersions, ListLibrary, ReadLibrary
 from helix_actors.tools.publish import Publish
 from helix_actors.tools.tool import Context, Tool, spec_of
+from protocols.persona import Persona
 from protocols.requests import Decision, Permission, Question
 from protocols.text import storable
 from protocols.tools import ToolSpec
@@ -38,7 +38,6 @@ class Bench:
         self,
         services: Services,
         root: Ref,
-        folder: Folder,
         vendor: Vendor | None,
         policy: Tools,
         in_council: bool,
@@ -48,7 +47,7 @@ class Bench:
         self.turn: Turn | None = None
         self.progress: Callable[[], Progress] = lambda: Progress("")
         self.askings: list[Asking] = []
-        self._services, self._root, self._folder = services, root, folder
+        self._services, self._root = services, root
         self._vendor, self._policy = vendor, policy
         self._calls: set[trio.CancelScope] = set()
         self._tools = {
@@ -78,7 +77,7 @@ class Bench:
             first = error.errors()[0]
             raise HelixError(f"`{'.'.join(map(str, first['loc']))}`: {first['msg']}") from None
         with self._during_turn() as turn:
-            context = Context(self._services, self._root, turn, self._folder, self._ask)
+            context = Context(self._services, self._root, turn, self._ask)
             return self._services.credentials.redact(storable(await tool.run(context)))
         raise HelixError("the turn has ended")
 
@@ -123,6 +122,17 @@ class Bench:
                 raise HelixError(f"Helix itself failed ({type(error).__name__})") from error
             finally:
                 self._calls.remove(call)
+
+
+@asynccontextmanager
+async def open_bench(
+    services: Services,
+    root: Ref,
+    conversation: Conversation,
+    vendor: Vendor | None,
+    persona: Persona,
+) -> AsyncIterator[Bench]:
+    yield Bench(services, root, vendor, persona.tools, conversation.council_id is not None)
 
 
 def _tools_for(vendor: Vendor | None, policy: Tools) -> Iterator[type[Tool]]:

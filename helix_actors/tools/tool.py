@@ -23,8 +23,12 @@ class Context:
     services: Services
     root: Ref
     turn: Turn
-    folder: Folder
     ask: Callable[[Permission | Question], Awaitable[Decision]]
+
+    @property
+    def folder(self) -> Folder:
+        conversation = self.turn.conversation
+        return self.services.here.site.folder(conversation.berth)
 
 
 class Tool(BaseModel):

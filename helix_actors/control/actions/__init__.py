@@ -7,10 +7,13 @@ from typing import Any
 from pydantic import ValidationError, validate_call
 
 from helix_actors.config import nearest
+from helix_actors.control.actions.branches import Branches
 from helix_actors.control.actions.councils import Councils
 from helix_actors.control.actions.daemon import Daemon
 from helix_actors.control.actions.documents import Documents
+from helix_actors.control.actions.nodes import Nodes
 from helix_actors.control.actions.people import People
+from helix_actors.control.actions.profiles import Profiles
 from helix_actors.control.actions.requests import Requests
 from helix_actors.control.actions.rooms import Rooms
 from helix_actors.control.actions.seats import Accounts, Seats
@@ -25,6 +28,7 @@ from supervisors import ActorGone, Ref
 _DESKS = (
     *(Daemon, Seats, Accounts, Turns, Requests, People),
     *(Rooms, Councils, Documents, Settings, Spending, Talk),
+    *(Nodes, Branches, Profiles),
 )
 
 

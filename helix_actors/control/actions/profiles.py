@@ -1,0 +1,7 @@
+"""Listing and checking agent profiles."""
+
+from helix_actors.control.actions.desk import Desk
+
+
+class Profiles(Desk):
+    prefix = "profile."

@@ -1,0 +1,29 @@
+create table nodes (
+    id bigint generated always as identity primary key,
+    parent_id bigint references nodes,
+    kind text not null check (kind in ('system', 'project', 'order')),
+    name text not null,
+    archived boolean not null default false,
+    -- The project that it is, or is in.
+    workspace_id bigint generated always as (
+        case kind when 'project' then id when 'order' then parent_id end) stored,
+    constraint one_node_per_name unique (name),
+    constraint an_order_has_a_project check (kind <> 'order' or parent_id is not null)
+);
+
+-- A project's settings. The columns are described in `protocols/workspace.py`.
+create table workspaces (
+    id bigint primary key references nodes,
+    key uuid not null default gen_random_uuid(),
+    host text,
+    repository text,
+    branch text,
+    directory text,
+    default_seat text,
+    mcp_servers text[] not null default '{}',
+    profiles jsonb not null default '{}',
+    constraint one_source check (repository is null or directory is null)
+);
+
+alter table rooms add node_id bigint references nodes;
+create index on rooms (node_id) where node_id is not null;

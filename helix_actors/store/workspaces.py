@@ -1,0 +1,34 @@
+"""Reading a project's workspace."""
+
+from typing import Any
+
+from helix_actors.config import nearest
+from helix_actors.errors import HelixError
+from helix_actors.store.database import Connection
+from protocols.workspace import Workspace
+
+_FIELDS = "to_jsonb(workspaces) || jsonb_build_object('name', project.name)"
+_ALL = f"select {_FIELDS} from workspaces join nodes project using (id)"
+OF_ROOM = f"({_ALL} where id = (select workspace_id from nodes where id = rooms.node_id))"
+"""A column, for a query on `rooms`, that `from_column` reads."""
+
+
+def from_column(fields: dict[str, Any] | None) -> Workspace | None:
+    return Workspace(**fields) if fields else None
+
+
+async def every(db: Connection) -> list[Workspace]:
+    return [Workspace(**fields) for (fields,) in await db.fetch(f"{_ALL} order by name")]
+
+
+async def named(db: Connection, name: str) -> Workspace:
+    if fields := await db.fetchval(f"{_ALL} where name = lower($1)", name):
+        return Workspace(**fields)
+    known = [each.name for each in await every(db)]
+    raise HelixError(f"there is no project `{name}`; {nearest(name, known)}")
+
+
+async def of_channel(db: Connection, channel_id: str) -> Workspace | None:
+    return from_column(
+        await db.fetchval(f"select {OF_ROOM} from rooms where chat_id = $1", channel_id)
+    )

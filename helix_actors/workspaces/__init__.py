@@ -1,0 +1,1 @@
+"""A workspace's files: its directory, or its repository and worktrees."""
