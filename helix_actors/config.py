@@ -16,6 +16,7 @@ from pydantic import (
     HttpUrl,
     PositiveFloat,
     PositiveInt,
+    StringConstraints,
     ValidationError,
     model_validator,
 )
@@ -26,6 +27,7 @@ from helix_actors.home import Home, read_text
 from protocols.accounts import usable
 from protocols.budgets import Budget, Facet, Period
 from protocols.mentions import RESERVED, is_username
+from protocols.redaction import names_a_secret
 from protocols.routing import HELIX, Unaddressed
 from protocols.vendor import Tools, Vendor
 from protocols.vendors import LOCAL, PROVIDERS, VENDORS
@@ -93,26 +95,48 @@ def _path(text: object) -> str:
         raise ValueError("the `~` names no user's home; give the whole path") from None
 
 
+def _server_name(name: str) -> str:
+    if not re.fullmatch(r"[a-z][a-z0-9_-]{,23}", name):
+        raise ValueError(
+            "a server's name is a lower-case letter, then up to 23 more, or digits, _ and -"
+        )
+    return name
+
+
+def _variable(name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII):
+        raise ValueError("a variable's name is made of letters, digits and _")
+    return name
+
+
+def _argument(text: str) -> str:
+    if "\0" in text:
+        raise ValueError("no program can be given a NUL character; remove it")
+    return text
+
+
 def _provider(name: str) -> str:
     if name not in PROVIDERS:
         raise ValueError(f"there is no provider `{name}`; {nearest(name, PROVIDERS)}")
     return name
 
 
-_OneOrMore = BeforeValidator(lambda value: value.split(",") if isinstance(value, str) else value)
-_AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+OneOrMore = BeforeValidator(lambda value: value.split(",") if isinstance(value, str) else value)
+AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 _ChatName = Annotated[str, AfterValidator(_chat_name)]
 _AccountName = Annotated[str, AfterValidator(lambda name: _plain_name("an account's", name))]
 _BudgetName = Annotated[str, AfterValidator(lambda name: _plain_name("a budget's", name))]
 _Charged = Annotated[str, AfterValidator(_not_each)]
 _ChargedNames = Annotated[
-    tuple[Annotated[_Charged, AfterValidator(_chat_name)], ...], _OneOrMore, Field(min_length=1)
+    tuple[Annotated[_Charged, AfterValidator(_chat_name)], ...], OneOrMore, Field(min_length=1)
 ]
 _File = Annotated[Path, BeforeValidator(_path)]
+_Variable = Annotated[str, AfterValidator(_variable)]
+_Argument = Annotated[str, StringConstraints(strip_whitespace=False), AfterValidator(_argument)]
 _WebAddress = Annotated[str, AfterValidator(_web_address)]
 
 
-class _Table(BaseModel):
+class Table(BaseModel):
     model_config = ConfigDict(frozen=True, hide_input_in_errors=True, str_strip_whitespace=True)
 
     @model_validator(mode="before")
@@ -124,18 +148,18 @@ class _Table(BaseModel):
         return table
 
 
-class DatabaseConfig(_Table):
+class DatabaseConfig(Table):
     url: str | None = Field(default=None, pattern="^postgres(ql)?://", repr=False)
     password_file: _File | None = None
 
 
-class MattermostConfig(_Table):
+class MattermostConfig(Table):
     url: _WebAddress
-    operators: Annotated[tuple[_ChatName, ...], _OneOrMore] = ()
+    operators: Annotated[tuple[_ChatName, ...], OneOrMore] = ()
 
 
-class AccountConfig(_Table):
-    provider: Annotated[str, _AnyCase, AfterValidator(_provider)]
+class AccountConfig(Table):
+    provider: Annotated[str, AnyCase, AfterValidator(_provider)]
     command: Annotated[str, BeforeValidator(_path)] | None = None
     base_url: _WebAddress | None = None
     api_key_file: _File | None = None
@@ -165,29 +189,61 @@ class AccountConfig(_Table):
         return self
 
 
-class SeatConfig(_Table):
-    account: Annotated[tuple[str, ...], _OneOrMore, Field(min_length=1)]
+class SeatConfig(Table):
+    account: Annotated[tuple[str, ...], OneOrMore, Field(min_length=1)]
     model: str | None = None
-    tools: Annotated[Tools, _AnyCase] = Tools.ASK
+    tools: Annotated[Tools, AnyCase] = Tools.ASK
     role: str | None = None
-    approvers: Annotated[tuple[_ChatName, ...], _OneOrMore] = ()
-    people: Annotated[tuple[_ChatName, ...], _OneOrMore] | None = None
+    approvers: Annotated[tuple[_ChatName, ...], OneOrMore] = ()
+    people: Annotated[tuple[_ChatName, ...], OneOrMore] | None = None
 
 
-class RoomConfig(_Table):
-    unaddressed: Annotated[Unaddressed, _AnyCase]
+class McpServerConfig(Table):
+    command: Annotated[_Argument, Field(min_length=1)] | None = None
+    args: tuple[_Argument, ...] = ()
+    env: dict[_Variable, _Argument] = {}
+    env_files: dict[_Variable, _File] = {}
+    readable: Annotated[tuple[_Argument, ...], OneOrMore] = ()
+    writes: bool = False
+    url: _WebAddress | None = None
+    token_file: _File | None = None
+    tools: Annotated[tuple[str, ...], OneOrMore] | None = None
+    unasked: Annotated[tuple[str, ...], OneOrMore] = ()
+    start_seconds: float = Field(default=60, gt=0, le=600)
+    call_seconds: float = Field(default=300, gt=0, le=3600)
+
+    @property
+    def secret_files(self) -> list[Path]:
+        return [*self.env_files.values(), *filter(None, [self.token_file])]
+
+    @model_validator(mode="after")
+    def _check_kind(self) -> Self:
+        if bool(self.command) == bool(self.url):
+            raise Mistake("give either the `command` that starts it, or its `url`")
+        for_command = ("args", "env", "env_files", "readable", "writes")
+        for key in for_command if self.url else ("token_file",):
+            if getattr(self, key):
+                other = "command" if self.url else "url"
+                raise Mistake(f"this is for a server with a `{other}`; remove it", key)
+        for name in filter(names_a_secret, self.env):
+            raise Mistake("save a secret in a file, and name that in `env_files`", "env", name)
+        return self
 
 
-class BudgetConfig(_Table):
-    per: Annotated[Period, _AnyCase]
+class RoomConfig(Table):
+    unaddressed: Annotated[Unaddressed, AnyCase]
+
+
+class BudgetConfig(Table):
+    per: Annotated[Period, AnyCase]
     turns: PositiveInt | None = None
     tokens: PositiveInt | None = None
     reserve: PositiveInt | None = None
     seat: _ChargedNames | None = None
-    account: Annotated[tuple[_Charged, ...], _OneOrMore, Field(min_length=1)] | None = None
+    account: Annotated[tuple[_Charged, ...], OneOrMore, Field(min_length=1)] | None = None
     room: _ChargedNames | None = None
     person: _ChargedNames | None = None
-    each: Annotated[tuple[Annotated[Facet, _AnyCase], ...], _OneOrMore] = ()
+    each: Annotated[tuple[Annotated[Facet, AnyCase], ...], OneOrMore] = ()
 
     def named(self, name: str) -> Budget:
         return Budget(
@@ -211,7 +267,7 @@ class BudgetConfig(_Table):
         return self
 
 
-class Limits(_Table):
+class Limits(Table):
     terminals: PositiveInt = 16
     idle_minutes: PositiveFloat = 30
     delivery_seconds: PositiveFloat = 30
@@ -225,15 +281,15 @@ class Limits(_Table):
     drain_seconds: float = Field(default=30, ge=0)
 
 
-class HttpConfig(_Table):
+class HttpConfig(Table):
     port: int = Field(default=7411, ge=0, le=65535)
 
 
-class WebConfig(_Table):
+class WebConfig(Table):
     host: str = "127.0.0.1"
     port: int | None = Field(default=None, ge=0, le=65535)
     url: _WebAddress | None = None
-    operators: Annotated[tuple[_ChatName, ...], _OneOrMore] = ()
+    operators: Annotated[tuple[_ChatName, ...], OneOrMore] = ()
 
 
 def add_first_seat(table: MutableMapping[str, Any]) -> None:
@@ -245,7 +301,7 @@ def add_first_seat(table: MutableMapping[str, Any]) -> None:
     table["seats"] = {HELIX: {"account": CPU}}
 
 
-class Config(_Table):
+class Config(Table):
     database: DatabaseConfig = DatabaseConfig()
     mattermost: MattermostConfig | None = None
     web: WebConfig = WebConfig()
@@ -253,6 +309,7 @@ class Config(_Table):
     seats: dict[Annotated[str, AfterValidator(_seat_name)], SeatConfig] = Field(min_length=1)
     rooms: dict[_ChatName, RoomConfig] = {}
     budgets: dict[_BudgetName, BudgetConfig] = {}
+    mcp_servers: dict[Annotated[str, AfterValidator(_server_name)], McpServerConfig] = {}
     limits: Limits = Limits()
     http: HttpConfig = HttpConfig()
 
@@ -277,11 +334,13 @@ class Config(_Table):
         return usable(self.seats[seat].account, kinds, switched, instead_of)
 
     def model_of(self, seat: str, account: str) -> str | None:
+        own = self.seats[seat].model if self.is_like_usual(seat, account) else None
+        return own or self.accounts[account].model
+
+    def is_like_usual(self, seat: str, account: str) -> bool:
         """A seat's `model` means nothing to another provider, or to another local server."""
-        settings, serving = self.seats[seat], self.accounts[account]
-        usual = self.accounts[settings.account[0]]
-        applies = account in settings.account or (serving.vendor and serving.vendor is usual.vendor)
-        return (applies and settings.model) or serving.model
+        own, vendor = self.seats[seat].account, self.accounts[account].vendor
+        return account in own or (vendor is not None and vendor is self.accounts[own[0]].vendor)
 
     def all_about(self, seat: str, account_in_use: str | None) -> object:
         """Everything that decides how a seat runs, to compare across a reload."""

@@ -3,7 +3,7 @@
 import re
 import tomllib
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,7 @@ _PLAINER = {
     "too_short": "this is empty; add at least one",
     "model_type": _NEEDS_TABLE,
     "dict_type": _NEEDS_TABLE,
+    "tuple_type": 'this must be a list, such as ["one", "two"]',
     "string_type": "this must be text, in quotes",
     "string_pattern_mismatch": "this must start with postgresql://",
     "url_parsing": _NEEDS_ADDRESS,
@@ -43,14 +44,19 @@ class Mistake(ValueError):
         self.key = key
 
 
+def first_mistake(error: ValidationError, plainer: Mapping[str, str]) -> tuple[list[str], str]:
+    """The key at fault, and a complaint that begins with it."""
+    first = error.errors()[0]
+    key = [part for part in first["loc"] if isinstance(part, str) and part != "[key]"]
+    if isinstance(cause := first.get("ctx", {}).get("error"), Mistake):
+        key += cause.key
+    problem = plainer.get(first["type"], first["msg"].removeprefix("Value error, "))
+    return key, " ".join(f"{'.'.join(key)}: {problem}".split())
+
+
 class WrongSetting(HelixError):
     def __init__(self, path: Path, text: str, error: ValidationError) -> None:
-        first = error.errors()[0]
-        key = [part for part in first["loc"] if isinstance(part, str) and part != "[key]"]
-        if isinstance(cause := first.get("ctx", {}).get("error"), Mistake):
-            key += cause.key
-        problem = _PLAINER.get(first["type"], first["msg"].removeprefix("Value error, "))
-        self.complaint = " ".join(f"{'.'.join(key)}: {problem}".split())
+        key, self.complaint = first_mistake(error, _PLAINER)
         line = _line_of(key, text)
         super().__init__(f"{path}{f', line {line}' if line else ''}: {self.complaint}")
 

@@ -6,10 +6,11 @@ from pathlib import Path, PurePath
 
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
-from helix_actors.config import AccountConfig, Config, DatabaseConfig
+from helix_actors.config import AccountConfig, Config, DatabaseConfig, McpServerConfig
 from helix_actors.errors import HelixError
 from helix_actors.home import Home, read_secret, read_text, write_private
 from helix_actors.terminal.profile import open_within
+from protocols.mcp import McpServer
 from protocols.redaction import passwords_in, redact, secrets_in
 from protocols.vendor import Account
 
@@ -80,10 +81,19 @@ class Credentials:
         self._known |= found
         return frozenset(found)
 
+    def mcp_server(self, name: str, config: McpServerConfig) -> McpServer:
+        what = f"a secret of the MCP server `{name}`"
+        secrets = {key: self._read(file, what) or "" for key, file in config.env_files.items()}
+        settings = config.model_dump(exclude={"env", "env_files", "token_file"})
+        token = self._read(config.token_file, what)
+        return McpServer(name=name, env=config.env | secrets, token=token, **settings)
+
     def learn_all(self, config: Config) -> None:
         """Read every credential, which also shows that each can be read."""
         self.bots()
         self.database_password(config.database)
+        for name, server in config.mcp_servers.items():
+            self.mcp_server(name, server)
         for name, account in config.accounts.items():
             self.of_account(name, account)
             self.of_account(name, account.model_copy(update={"api_key_file": None}))  # an old login

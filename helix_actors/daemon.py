@@ -171,4 +171,5 @@ async def _drain(services: Services, tree: Tree, done: trio.CancelScope) -> None
 
 def _private_paths(home: Home, config: Config) -> list[Path]:
     files = [config.database.password_file, *(a.api_key_file for a in config.accounts.values())]
+    files += [file for server in config.mcp_servers.values() for file in server.secret_files]
     return [*(home.secret_file(file) for file in files if file), home.settings, home.state]

@@ -1,9 +1,10 @@
 """How a seat works in one workspace: its own settings, overlaid with its profile there."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from attrs import frozen
 
+from protocols.mcp import McpServer
 from protocols.vendor import Tools
 
 
@@ -15,4 +16,9 @@ class Persona:
     """To follow Helix's own."""
     thinking: bool | None = None
     """None leaves it to the provider."""
-    mcp_servers: Sequence[str] = ()
+    mcp_servers: Sequence[McpServer] = ()
+
+
+def instructions(system_prompt: str, skills: Mapping[str, str]) -> str:
+    sections = (f"# Skill: {name}\n\n{text}" for name, text in skills.items())
+    return "\n\n".join(filter(None, [system_prompt, *sections]))

@@ -10,6 +10,7 @@ REDACTED = "[redacted]"
 # A local server takes any key, and one such as "none" or "anything" would match plain words.
 _PLACEHOLDER = re.compile("[a-z]{,12}|.{,7}", re.DOTALL)
 _SECRET_FIELD = re.compile("(token|secret|key|password)s?$", re.IGNORECASE)
+_SECRET_VARIABLE = re.compile("(token|secret|password|(api|access|secret)_?key)$", re.IGNORECASE)
 _IN_LOGIN = re.compile(r"^(\w+://[^:/@]*):([^/]*)@")
 _IN_QUERY = re.compile(r"(?<=[?&])(?:ssl)?password=([^&]*)&?")
 
@@ -19,6 +20,10 @@ def redact(text: str, secrets: Iterable[str]) -> str:
         if secret in text and not _PLACEHOLDER.fullmatch(secret):
             text = text.replace(secret, REDACTED)
     return text
+
+
+def names_a_secret(name: str) -> bool:
+    return bool(_SECRET_VARIABLE.search(name))
 
 
 def passwords_in(url: str) -> set[str]:

@@ -18,11 +18,12 @@ from helix_actors.doctor.team import TOKEN_CURE, BotChecks
 from helix_actors.doctor.vendor import VendorChecks
 from helix_actors.errors import HelixError
 from helix_actors.home import Home
+from helix_actors.profiles.listing import listing
 from helix_actors.store.survey import Survey, take_survey
 from helix_actors.terminal.jail import Jail
 
 _ORDER = (
-    *("configuration", "confinement", "database", "program", "systemd", "login"),
+    *("configuration", "profiles", "confinement", "database", "program", "systemd", "login"),
     *("endpoint", "model", "token", "membership", "daemon"),
 )
 
@@ -51,6 +52,7 @@ class _Examination:
             nursery.start_soon(self._record, "confinement", self._confinement)
             nursery.start_soon(self._check_daemon)
             if config := self._config:
+                nursery.start_soon(self._record, "profiles", partial(self._profiles, config))
                 nursery.start_soon(self._check_database_and_accounts, config)
             if config and config.mattermost:
                 rest = Rest(config.mattermost.url, TOKEN_CURE)
@@ -71,6 +73,14 @@ class _Examination:
         self._config = load_config(self._home)
         path = self._home.config_file
         return str(path) if path.exists() else f"the defaults, since there is no {path}"
+
+    async def _profiles(self, config: Config) -> str:
+        profiles = listing(self._home, config)
+        if problems := [each["problem"] for each in profiles if each["problem"]]:
+            raise HelixError(". ".join(problems))
+        for name, server in config.mcp_servers.items():
+            self._credentials.mcp_server(name, server)
+        return ", ".join(each["name"] for each in profiles)
 
     async def _confinement(self) -> str:
         if not (problem := self._jail.problem):

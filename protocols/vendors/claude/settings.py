@@ -30,6 +30,7 @@ _SETTINGS = {
     "disableDeepLinkRegistration": "disable",
 }
 _UNLINKED = ("--safe-mode", "--settings", json.dumps(_SETTINGS))
+_THINKING = {None: (), True: ("--thinking", "enabled"), False: ("--thinking", "disabled")}
 _READING_TOOLS = ["Read", "Glob", "Grep"]
 # The program wraps a long paste in these tags, and tells the model to be wary of what they hold.
 _ABOUT_PASTES = (
@@ -61,6 +62,7 @@ def launch(session: Session) -> Launch:
     args = [
         *("--resume" if session.resume else "--session-id", session.provider_id),
         *("--model", session.model or "default"),  # or a resume would keep the last one
+        *_THINKING[session.thinking],
         *("--name", "helix"),  # or it asks a second model for a title
         *("--append-system-prompt-file", str(session.profile / "instructions.md")),
         *("--system-prompt-snapshot", "off"),  # or a resume would keep the old instructions

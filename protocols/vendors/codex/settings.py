@@ -32,6 +32,8 @@ _HOOKS = (
 _GUARDED = {"allow_login_shell": False, "project_doc_max_bytes": 0}
 # Its own `git status`, at each turn, would run the filters that a repository's settings name.
 _NO_GIT = {"GIT_DIR": "/dev/null"}
+# None of its models can do without reasoning.
+_EFFORTS = {None: None, True: "high", False: "low"}
 # Codex offers each of these moves in a dialog, unless it is on record as seen.
 _MIGRATIONS = {
     **dict.fromkeys(("gpt-5.5", "gpt-5.6-sol", "gpt-5.6-terra"), "gpt-6-sol"),
@@ -40,7 +42,7 @@ _MIGRATIONS = {
 
 
 def launch(session: Session) -> Launch:
-    key = session.account.api_key
+    key, effort = session.account.api_key, _EFFORTS[session.thinking]
     permissions = ":danger-full-access" if _works(session) else "read"
     # Only arguments outrank a project's settings and those that a conversation last had.
     args = [
@@ -51,7 +53,9 @@ def launch(session: Session) -> Launch:
         '--config=tui.terminal_title=["activity","run-state"]',
         *(f"--disable={feature}" for feature in _UNWANTED_FEATURES),
         *(_HOOKS if session.link else ["--disable=hooks"]),
+        '--config=model_provider="helix"',  # or a resume would keep the last model and effort
         *([f"--model={session.model}"] if session.model else []),
+        *([f'--config=model_reasoning_effort="{effort}"'] if effort else []),
     ]
     return Launch(
         args=["resume", *args, session.provider_id] if session.resume else args,

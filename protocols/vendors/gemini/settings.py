@@ -139,7 +139,10 @@ def _settings(session: Session, model: str) -> Record:
         "hooksConfig": {"enabled": session.link is not None},
         **(_linked(session, session.link) if session.link else {}),
         "model": {"disableLoopDetection": True},
-        "modelConfigs": {"modelChains": dict.fromkeys(("default", "lite", "preview"), chain)},
+        "modelConfigs": {
+            "modelChains": dict.fromkeys(("default", "lite", "preview"), chain),
+            "customOverrides": _thinking(session.thinking),
+        },
         "skills": {"enabled": False},
         "ui": {
             "autoThemeSwitching": False,
@@ -151,6 +154,22 @@ def _settings(session: Session, model: str) -> Record:
             "useBackgroundColor": False,  # a rule above and below the input box instead
         },
     }
+
+
+def _thinking(enabled: bool | None) -> list[Record]:
+    """Each family of models has its own measure. Off is the least that all of a family take."""
+    amounts: dict[str, Record] = {
+        "chat-base-3": {"thinkingLevel": "HIGH" if enabled else "LOW"},
+        "chat-base-2.5": {"thinkingBudget": 8192 if enabled else 512},
+    }
+    return [
+        {
+            "match": {"model": family},
+            "modelConfig": {"generateContentConfig": {"thinkingConfig": amount}},
+        }
+        for family, amount in amounts.items()
+        if enabled is not None
+    ]
 
 
 def _linked(session: Session, link: Link) -> Record:
