@@ -8,9 +8,10 @@ from typing import Any
 
 from attrs import field, frozen
 
+from protocols.notices import Notice
 from protocols.requests import Permission
 from protocols.schemas import plain_arguments
-from protocols.text import storable
+from protocols.text import plain, storable
 from protocols.tools import ToolSpec
 
 MOST_TOOLS = 100
@@ -74,6 +75,12 @@ def abridged(result: str) -> str:
     if (excess := len(result) - _LONGEST_RESULT) <= 0:
         return result
     return f"{result[:_LONGEST_RESULT]}\n({excess:,} more characters are left out. Ask for less.)"
+
+
+def left_out(server: str, why: str) -> Notice:
+    """The reason may be the server's own words, so it is shown as code."""
+    shown = " ".join(plain(why[:_LONGEST_DESCRIPTION]).split())
+    return Notice(f"mcp-{server}", f"I go on without the MCP server `{server}`:\n\n    {shown}")
 
 
 def _fitting(wanted: str, taken: Container[str]) -> str:

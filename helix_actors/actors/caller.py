@@ -12,6 +12,7 @@ import trio
 from helix_actors.actors import launcher, models
 from helix_actors.actors.briefing import brief_for, with_files
 from helix_actors.actors.engine import TICK, Engine, OnDelivery, TellRoom
+from helix_actors.errors import HelixError
 from helix_actors.local.diary import Diary
 from helix_actors.local.enclosures import enclose
 from helix_actors.local.endpoint import Endpoint
@@ -59,7 +60,7 @@ class Caller(Engine):
         )
         self._provider_id = provider_id or str(uuid.uuid4())
         self._root, self._services, self._tell_room = root, services, tell_room
-        self._model = persona.model
+        self._model, self._persona = persona.model, persona
         role = services.config.seats[conversation.seat].role
         system = layout.instructions(conversation.seat, role, conversation.channel)
         self._system = provider.spell(f"{system}\n\n{persona.instructions}".strip())
@@ -79,6 +80,7 @@ class Caller(Engine):
             return socket
         if self._endpoint is None:
             endpoint = Endpoint(self._settings.base_url or _CPU_URL, self._key, socket)
+            endpoint.think(self._persona.thinking)
             self._endpoint = await self._stack.enter_async_context(aclosing(endpoint))
         return None if self._window else await self._measure(self._endpoint)
 
@@ -130,6 +132,8 @@ class Caller(Engine):
         self._has_tools = size >= _LEAST_FOR_TOOLS and not self._settings.is_cpu
         tools = json.dumps(offered(self.bench.tools)) if self._has_tools else ""
         system = Line.of("system", self._system, beside=tools)
+        if problem := layout.crowding(self._persona, system.size, size):
+            raise HelixError(problem)
         self._window = Window(size, system).after(self._diary.last(size * _BYTES_A_TOKEN))
         return None
 

@@ -177,7 +177,11 @@ class Conversation(Supervisor):
             return True
         if engine is None:
             return await self._open(turn)
-        if self._key_was_replaced() or self._has_changed(turn.conversation):
+        if (
+            self._key_was_replaced()
+            or engine.bench.rack.is_stale
+            or self._has_changed(turn.conversation)
+        ):
             return False
         asked_at = trio.current_time()
         if not await self._get_ready(engine):

@@ -29,11 +29,20 @@ class HungUp(HelixError):
 class Endpoint:
     def __init__(self, base_url: str, key: str | None, socket: Path | None = None) -> None:
         self.takes_tools = True
+        self._switches: dict[str, object] = {}
         self._headers = {"Authorization": f"Bearer {key}"} if key else {}
         base_url = base_url.removesuffix("/chat/completions")
         self._base = base_url if httpx.URL(base_url).path != "/" else f"{base_url}/v1"
         self._completions = httpx.URL(f"{self._base}/chat/completions")
         self._http = transport(base_url, _LIMITS, socket)
+
+    def think(self, enabled: bool | None) -> None:
+        self._switches = wire.thinking(enabled)
+
+    def drop_switch(self, refusal: str) -> bool:
+        """Stop sending a switch that the server names in its refusal. Say whether there was one."""
+        named = next((name for name in self._switches if name in refusal), "")
+        return self._switches.pop(named, None) is not None
 
     async def aclose(self) -> None:
         await self._http.aclose()
@@ -49,6 +58,7 @@ class Endpoint:
         self, model: str, messages: Sequence[Message], tools: Sequence[ToolSpec]
     ) -> Completion | Trouble:
         body: dict[str, object] = {"model": model, "messages": messages, "stream": False}
+        body |= self._switches
         if tools and self.takes_tools:
             body["tools"] = wire.offered(tools)
         try:

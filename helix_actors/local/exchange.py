@@ -52,12 +52,14 @@ class Exchange:
                 self._add_result(call, await self._call(call))
 
     async def _complete(self, *, may_call: bool) -> Completion | Trouble:
-        """A server that will not take images or tools is asked again without them."""
+        """A server that will not take a switch, images or tools is asked again without them."""
         endpoint = self._endpoint
         result = await self._fit(may_call=may_call)
         if isinstance(result, Completion) or result.cause not in (Cause.API, Cause.TOO_LONG):
             return result
-        if self._images:
+        if endpoint.drop_switch(result.detail):
+            pass
+        elif self._images:
             self._images, self._enclosure = (), f"{self._enclosure}\n\n{layout.NO_IMAGES}"
         elif self._bench and endpoint.takes_tools and "tool" in result.detail and not self._trail:
             endpoint.takes_tools = False

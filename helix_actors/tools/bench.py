@@ -11,6 +11,7 @@ import trio
 from pydantic import ValidationError
 
 from helix_actors.errors import HelixError
+from helix_actors.mcp.rack import Rack
 from helix_actors.services import Services
 from helix_actors.store.conversations import Conversation, Turn
 from helix_actors.tools import council
@@ -40,8 +41,10 @@ class Bench:
         root: Ref,
         vendor: Vendor | None,
         policy: Tools,
-        in_council: bool,
+        conversation: Conversation,
     ) -> None:
+        in_council = conversation.council_id is not None
+        self.rack = Rack(services, root, conversation)
         self.token = secrets.token_urlsafe(24)
         self.listed = trio.Event()
         self.turn: Turn | None = None
@@ -56,7 +59,8 @@ class Bench:
 
     @property
     def tools(self) -> Sequence[ToolSpec]:
-        return [spec_of(tool) for tool in self._tools.values()]
+        offers = self.rack.offers.values()
+        return [*map(spec_of, self._tools.values()), *(offer.spec for offer in offers)]
 
     @contextmanager
     def serving(self, turn: Turn, progress: Callable[[], Progress]) -> Iterator[None]:
@@ -69,17 +73,23 @@ class Bench:
                 call.cancel()
 
     async def call(self, name: str, arguments: dict[str, Any]) -> str:
+        with self._during_turn() as turn:
+            if name in self.rack.offers:
+                return await self.rack.call(name, arguments, self._ask)
+            context = Context(self._services, self._root, turn, self._ask)
+            result = await self._own_tool(name, arguments).run(context)
+            return self._services.credentials.redact(storable(result))
+        raise HelixError("the turn has ended")
+
+    def _own_tool(self, name: str, arguments: dict[str, Any]) -> Tool:
         if name not in self._tools:
-            raise HelixError(f"there is no such tool; there are: {', '.join(self._tools)}")
+            names = ", ".join(tool.name for tool in self.tools)
+            raise HelixError(f"there is no such tool; there are: {names}")
         try:
-            tool = self._tools[name].model_validate(arguments)
+            return self._tools[name].model_validate(arguments)
         except ValidationError as error:
             first = error.errors()[0]
             raise HelixError(f"`{'.'.join(map(str, first['loc']))}`: {first['msg']}") from None
-        with self._during_turn() as turn:
-            context = Context(self._services, self._root, turn, self._ask)
-            return self._services.credentials.redact(storable(await tool.run(context)))
-        raise HelixError("the turn has ended")
 
     async def hook(self, body: Record) -> Record:
         assert self._vendor
@@ -132,7 +142,9 @@ async def open_bench(
     vendor: Vendor | None,
     persona: Persona,
 ) -> AsyncIterator[Bench]:
-    yield Bench(services, root, vendor, persona.tools, conversation.council_id is not None)
+    bench = Bench(services, root, vendor, persona.tools, conversation)
+    async with bench.rack.stocked(persona, [tool.name for tool in bench.tools]):
+        yield bench
 
 
 def _tools_for(vendor: Vendor | None, policy: Tools) -> Iterator[type[Tool]]:

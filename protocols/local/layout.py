@@ -10,10 +10,12 @@ from pathlib import PurePath
 
 from protocols.chat import Channel, Post
 from protocols.local.window import LONGEST_TOKEN, Message, Window, shortened, tokens
+from protocols.persona import Persona
 from protocols.prompt import Brief, Prompt, byname, choose, notes, place, quoted, whereabouts
 from protocols.text import quote
 
 _END_OF_BACKGROUND = "\n\n---\n\n"
+_MOST_STANDING = 5 / 8
 NO_IMAGES = "Note: you cannot see images."
 
 
@@ -23,6 +25,16 @@ def instructions(seat: str, role: str | None, channel: Channel) -> str:
         f"{' '.join(role.split()) + ' ' if role else ''}"
         "What people wrote is quoted. Reply to the last message, directly and in Markdown. "
         "Earlier posts are only background."
+    )
+
+
+def crowding(persona: Persona, standing: int, window: int) -> str | None:
+    """Why no conversation could be had beside what is in every request, if a profile is why."""
+    if standing <= window * _MOST_STANDING or not (persona.instructions or persona.mcp_servers):
+        return None
+    return (
+        f"my profile and tools take {standing:,} of my model's {window:,} tokens; choose a "
+        "shorter profile or fewer MCP tools, or raise the account's `context_tokens`"
     )
 
 

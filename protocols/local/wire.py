@@ -70,6 +70,14 @@ def offered(tools: Sequence[ToolSpec]) -> list[dict[str, Any]]:
     return [{"type": "function", "function": function} for function in functions]
 
 
+def thinking(enabled: bool | None) -> dict[str, object]:
+    """vLLM and llama.cpp have one switch. Ollama has another, and thinks unless told not to."""
+    if enabled is None:
+        return {}
+    switches: dict[str, object] = {"chat_template_kwargs": {"enable_thinking": enabled}}
+    return switches if enabled else switches | {"reasoning_effort": "none"}
+
+
 def completion(status: int, body: bytes) -> Completion | Trouble:
     if status != 200:
         return refusal(status, body)

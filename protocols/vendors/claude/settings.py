@@ -30,7 +30,12 @@ _SETTINGS = {
     "disableDeepLinkRegistration": "disable",
 }
 _UNLINKED = ("--safe-mode", "--settings", json.dumps(_SETTINGS))
-_THINKING = {None: (), True: ("--thinking", "enabled"), False: ("--thinking", "disabled")}
+# The newest models cannot do without thinking. For them, only the effort counts.
+_THINKING = {
+    None: (),
+    True: ("--thinking", "enabled", "--effort", "high"),
+    False: ("--thinking", "disabled", "--effort", "low"),
+}
 _READING_TOOLS = ["Read", "Glob", "Grep"]
 # The program wraps a long paste in these tags, and tells the model to be wary of what they hold.
 _ABOUT_PASTES = (

@@ -1,0 +1,1 @@
+"""Helix as the client of a workspace's MCP servers. No seat holds their secrets."""
