@@ -14,7 +14,7 @@ from mcp.shared.exceptions import ConnectionClosedError, MCPError
 
 from helix_actors.errors import HelixError, root_cause
 from helix_actors.mcp.stdio import stdio
-from helix_actors.mcp.transports import over_http, over_pipe
+from helix_actors.mcp.transports import Ended, over_http, over_pipe
 from helix_actors.services import Services
 from protocols.mcp import McpServer
 from protocols.tools import ToolSpec
@@ -24,6 +24,7 @@ T = TypeVar("T")
 
 _MOST_PAGES = 20
 _GRACE_SECONDS = 2
+_ABOUT_JAIL = " (its jail has the files that `args` name by full path, and those in `readable`)"
 
 
 class _Life:
@@ -87,7 +88,7 @@ class Connection:
             if life.client is None:
                 life.why = f"it was not ready in {seconds:g} s (`start_seconds`)"
         except Exception as error:
-            life.why = _explain(error)
+            life.why = _explain(error) + _ABOUT_JAIL * (isinstance(_cause(error), Ended) and not life.client)
         finally:
             life.ended.set()
             life.settled.set()
@@ -122,8 +123,10 @@ def _as_text(block: types.ContentBlock) -> str:
 
 
 def _explain(error: BaseException) -> str:
-    """Helix's own account, if it is among the errors that one failure set off."""
-    if isinstance(error, BaseExceptionGroup):
-        error = error.subgroup(HelixError) or error
-    cause = root_cause(error)
-    return str(cause) or type(cause).__name__
+    return str(cause := _cause(error)) or type(cause).__name__
+
+
+def _cause(error: BaseException) -> BaseException:
+    """Helix's own, if it is among the errors that one failure set off."""
+    own = error.subgroup(HelixError) if isinstance(error, BaseExceptionGroup) else None
+    return root_cause(own or error)

@@ -43,6 +43,8 @@ def _find(command: str) -> Path:
         cure = "put its arguments in `args`" if " " in command else "install it"
         raise HelixError(f"the program `{command}` was not found; {cure}, or give its full path")
     path = Path(found).absolute()
+    if path.parent.name == "shims":
+        raise HelixError(f"{path} is a version manager's shim; give the full path of the program")
     # Python knows its virtual environment only by the link through which it is run.
     return path if _environment(path) else path.resolve()
 

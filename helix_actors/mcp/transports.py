@@ -23,6 +23,10 @@ _FLOOD = "it sent far more than any answer could hold"
 _LAST_WORDS = 600
 
 
+class Ended(HelixError):
+    """A server's program has exited."""
+
+
 @asynccontextmanager
 async def over_pipe(
     opening: AbstractAsyncContextManager[Pipe], redact: Callable[[str], str]
@@ -62,7 +66,7 @@ class _Lines:
                     await heard.send(message)
         log = self._redact((await self._pipe.last_words()).decode(errors="replace"))
         words = " ".join(log.split())[-_LAST_WORDS:]
-        raise HelixError(f"it ended, saying: {words}" if words else "it ended without a word")
+        raise Ended(f"it ended, saying: {words}" if words else "it ended without a word")
 
 
 def _message(line: bytearray) -> SessionMessage | None:

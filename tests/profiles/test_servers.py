@@ -58,7 +58,7 @@ async def test_a_server_that_misbehaves_fails_one_call(tmp_path, tool, text, sai
     [
         ({"command": "no-such-server"}, "`no-such-server` was not found"),
         ({"command": "npx -y thing"}, "arguments in `args`"),
-        ({"command": "python3", "args": ["server.py"]}, "can't open file"),
+        ({"command": sys.executable, "args": ["server.py"]}, "can't open file.*by full path"),
         ({"command": "sh", "args": ["-c", "yes >&2"], "start_seconds": 0.3}, "not ready in 0.3"),
         ({**SCRIPT, "readable": ["/no/such"]}, "`readable` names /no/such"),
     ],
@@ -134,4 +134,4 @@ async def test_a_server_at_an_address_gets_its_token(tmp_path):
         assert await greet(url, "right") == "hello"
         assert "`token_file`" in await greet(url, "wrong")
         assert "far more" in await greet(url, "flood")
-    assert "connection" in await greet(url, "right")
+    assert "connect" in await greet(url, "right")

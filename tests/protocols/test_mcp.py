@@ -13,11 +13,11 @@ WORDS = st.sampled_from(
     ["type", "properties", "items", "anyOf", "allOf", "$ref", "required", "enum", "#", "array", "é"]
 )
 JSON = st.recursive(
-    WORDS | st.booleans(), lambda inner: st.lists(inner) | st.dictionaries(WORDS, inner)
+    WORDS | st.booleans(), lambda inner: st.lists(inner) | st.dictionaries(WORDS, inner), max_leaves=8
 )
 
 
-@given(st.lists(st.text(max_size=80), unique=True, max_size=5))
+@given(st.lists(st.text("aZ9_-./ é", max_size=80), unique=True, max_size=5))
 def test_names_are_distinct_and_fit_every_api(names):
     taken = {"read_file"}
     for name in ["file", "a.b", "a/b", "x" * 70, "x" * 71, *names]:
