@@ -71,7 +71,9 @@ class Connection:
             await life.ended.wait()
             raise HelixError(f"it gave no answer in {seconds:g} s, and was ended") from None
         except Exception as error:  # whatever a server can make the SDK raise
-            is_refusal = isinstance(error, MCPError) and not isinstance(error, ConnectionClosedError)
+            is_refusal = isinstance(error, MCPError) and not isinstance(
+                error, ConnectionClosedError
+            )
             with trio.move_on_after(0 if is_refusal else _GRACE_SECONDS):  # its end may say more
                 await life.ended.wait()
                 raise HelixError(life.why) from None
@@ -88,7 +90,9 @@ class Connection:
             if life.client is None:
                 life.why = f"it was not ready in {seconds:g} s (`start_seconds`)"
         except Exception as error:
-            life.why = _explain(error) + _ABOUT_JAIL * (isinstance(_cause(error), Ended) and not life.client)
+            life.why = _explain(error) + _ABOUT_JAIL * (
+                isinstance(_cause(error), Ended) and not life.client
+            )
         finally:
             life.ended.set()
             life.settled.set()

@@ -151,7 +151,7 @@ def test_a_broken_profile_holds_its_own_room_alone(team):
     assert "broken" in team.helix.cli("profile", "list")
     assert "modle" in team.helix.run("doctor").stdout
     save(team, f"profiles/{name}.yaml", "system_prompt: mended")
-    team.helix.call("seat.restart", name="local")
+    team.helix.call("seat.restart", seat="local")
     team.answer(question)
     assert team.helix.cli("profile", "show", name).endswith("mended\n")
 

@@ -13,7 +13,9 @@ WORDS = st.sampled_from(
     ["type", "properties", "items", "anyOf", "allOf", "$ref", "required", "enum", "#", "array", "é"]
 )
 JSON = st.recursive(
-    WORDS | st.booleans(), lambda inner: st.lists(inner) | st.dictionaries(WORDS, inner), max_leaves=8
+    WORDS | st.booleans(),
+    lambda inner: st.lists(inner) | st.dictionaries(WORDS, inner),
+    max_leaves=8,
 )
 
 
