@@ -94,6 +94,7 @@ class Seat(Supervisor):
     def receive(self, message: object) -> None:  # noqa: C901
         match message:
             case Mail(int(conversation_id)):
+                self._parked.pop(conversation_id, None)  # its profile may have been mended
                 self._attend([conversation_id])
             case Mail():
                 self.spawn(self._replay)

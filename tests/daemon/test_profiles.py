@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from tests.support import mcp_server
-from tests.support.asking import pending
+from tests.support.asking import code_of, pending
 from tests.support.helix import VENDORS, eventually
 from tests.support.model.script import Hold, Run, Use
 from tests.support.talk import new_tag, open_team
@@ -32,7 +32,7 @@ def secret(word):
 
 @pytest.fixture(scope="module")
 def team(tmp_path_factory):
-    seats = {name: {"account": name} for name in MODELS}
+    seats = {name: {"account": name, "approvers": ["alice"]} for name in MODELS}
     with open_team(tmp_path_factory.mktemp("profiles"), seats, chat="built-in") as team:
         servers = {}
         for word in WORDS.values():
@@ -151,16 +151,18 @@ def test_a_broken_profile_holds_its_own_room_alone(team):
     assert "broken" in team.helix.cli("profile", "list")
     assert "modle" in team.helix.run("doctor").stdout
     save(team, f"profiles/{name}.yaml", "system_prompt: mended")
-    team.helix.call("seat.restart", seat="local")
+    assert "mended" in request(team, "local", room).system
     team.answer(question)
     assert team.helix.cli("profile", "show", name).endswith("mended\n")
 
 
 def test_a_profile_that_crowds_the_window_is_named(team):
-    room, _ = project(team, "local", "system_prompt: " + "1234567890" * 3000)
+    room, name = project(team, "local", "system_prompt: " + "1234567890" * 3000)
     question = team.ask("@local", channel=room)
     assert "of my model's 32,768 tokens" in team.notice(question, "cannot-start")
     assert not team.requests(question)
+    team.helix.call("workspace.set", name=name, profiles={"local": "review"})
+    assert "# Skill: review" in request(team, "local", room).system
 
 
 @pytest.mark.parametrize("seat", ["local", *(pytest.param(v, marks=EXHAUSTIVE) for v in VENDORS)])
@@ -172,7 +174,7 @@ def test_under_ask_a_call_waits_unless_it_is_listed(team, seat):
         question = team.ask(f"@{seat}", Use("desk_shell", {"text": "expr 6 \\* 7"}), channel=room)
         asked = pending(team, question)
         assert '"shell" of the MCP server desk' in asked["message"]
-        team.say(reply, root=question)
+        team.say(f"{reply} {code_of(asked)}", root=question)
         assert result in team.results(question)
     save(team, f"profiles/{name}.yaml", "tools: none")
     assert "desk_shell" not in json.dumps(request(team, seat, room).tools)
