@@ -2,18 +2,17 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path, PurePath
+from pathlib import Path
 
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from helix_actors.config import AccountConfig, Config, DatabaseConfig
 from helix_actors.errors import HelixError
 from helix_actors.home import Home, read_secret, read_text, write_private
-from helix_actors.terminal.profile import open_within
-from protocols.redaction import passwords_in, redact, secrets_in
+from helix_actors.terminal.profile import secrets_of
+from protocols.redaction import passwords_in, redact
 from protocols.vendor import Account
 
-_LONGEST_FILE = 1024 * 1024
 
 
 class Bot(BaseModel, frozen=True):
@@ -72,13 +71,13 @@ class Credentials:
         """The account's secrets as they are now. A program refreshes its tokens as it runs."""
         if config.api_key_file:
             return frozenset(filter(None, [self.account(name, config).api_key]))
-        found: set[str] = set()
-        for file_name in config.vendor.credential_files() if config.vendor else ():
-            if file := open_within(self._home.account(name), PurePath(file_name)):
-                with file:
-                    found |= secrets_in(file.read(_LONGEST_FILE))
-        self._known |= found
-        return frozenset(found)
+        if not config.vendor:
+            return frozenset()
+        self.learn(found := secrets_of(self._home.account(name), config.vendor))
+        return found
+
+    def learn(self, secrets: frozenset[str]) -> None:
+        self._known |= secrets
 
     def learn_all(self, config: Config) -> None:
         """Read every credential, which also shows that each can be read."""

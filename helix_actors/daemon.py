@@ -23,6 +23,7 @@ from helix_actors.credentials import Credentials
 from helix_actors.errors import HelixError
 from helix_actors.home import Home
 from helix_actors.journal import Journal
+from helix_actors.machines.lines import Lines
 from helix_actors.services import Services
 from helix_actors.store.database import Database
 from helix_actors.terminal.jail import Jail
@@ -60,6 +61,7 @@ async def _run(home: Home, config: Config, credentials: Credentials) -> None:
                 chats=chats,
                 jail=Jail.probe(_private_paths(home, config)),
                 benches=benches,
+                lines=Lines(benches.listener.getsockname()[1]),
                 slots=Slots(config.limits.terminals),
             )
             if config.mattermost:

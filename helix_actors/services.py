@@ -10,6 +10,7 @@ from helix_actors.credentials import Credentials
 from helix_actors.errors import HelixError
 from helix_actors.home import Home
 from helix_actors.journal import Journal
+from helix_actors.machines.lines import Lines
 from helix_actors.machines.machine import Here, Machine
 from helix_actors.machines.site import Site
 from helix_actors.store import seats
@@ -34,13 +35,14 @@ class Services:
     jail: Jail
     slots: Slots
     benches: Benches
+    lines: Lines
 
     @property
     def here(self) -> Here:
         return Here(Site(self.home, self.jail))
 
     def machine(self, workspace: Workspace | None) -> Machine:
-        return self.here
+        return self.lines.to(workspace) if workspace and workspace.host else self.here
 
     def operators(self, channel_id: str) -> set[str]:
         return self.chats.operators(self.config, self.chats.of(channel_id))

@@ -200,6 +200,10 @@ def cannot_start(reason: str) -> Notice:
     )
 
 
+def unreachable(reason: str) -> Notice:
+    return Notice("unreachable", f"I {reason}. {_KEPT} when I can reach it.")
+
+
 def no_account(account: str, trouble: Trouble) -> Notice:
     if trouble.cause is Cause.LOGGED_OUT:
         return Notice(

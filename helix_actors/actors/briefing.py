@@ -1,12 +1,14 @@
 """Gathers what one prompt needs: its marker, its files and the posts that it brings."""
 
 import secrets
+import tempfile
+from io import BytesIO
 from functools import partial
 from pathlib import Path
 
 from attrs import evolve
 
-from helix_actors.actors.launcher import folder_of
+from helix_actors.machines import folders
 from helix_actors.chat.interface import Chat, ChatRefused
 from helix_actors.chat.transfer import persevere
 from helix_actors.services import Services
@@ -36,20 +38,21 @@ async def with_files(
 ) -> Brief:
     """Put the message's files in the inbox, and the message itself if typing would change it."""
     conversation, message = turn.conversation, turn.message
-    folder = folder_of(services, conversation)
-    folder.empty_inbox()
+    machine, berth = services.machine(conversation.workspace), conversation.berth
+    await machine.run(folders.empty_inbox, berth)
+    chat = services.chats.of(message.channel_id)
     files: list[Path] = []
     missing: list[str] = []
     for number, file in enumerate(message.files, start=1):
-        path = folder.place_for(number, file.name)
-        if await _fetch(services.chats.of(message.channel_id), conversation.seat, file, path):
-            files.append(path)
-        else:
-            missing.append(file.name)
+        with tempfile.TemporaryFile(dir=services.home.state) as copy:
+            if await _fetch(chat, conversation.seat, file, Path(f"/proc/self/fd/{copy.fileno()}")):
+                files.append(await folders.deliver(machine, berth, number, file.name, copy))
+            else:
+                missing.append(file.name)
     exact_copy = None
     if vendor and vendor.distorts(message.text):
-        exact_copy = folder.place_for(0, "message.txt")
-        exact_copy.write_bytes(message.text.encode())
+        text = BytesIO(message.text.encode())
+        exact_copy = await folders.deliver(machine, berth, 0, "message.txt", text)
     return evolve(brief, files=files, missing_files=missing, exact_copy=exact_copy)
 
 
@@ -58,6 +61,5 @@ async def _fetch(chat: Chat, seat: str, file: Attachment, path: Path) -> bool:
     try:
         await persevere(chat, seat, partial(chat.download, seat, file, path))
     except ChatRefused:
-        path.unlink(missing_ok=True)
         return False
     return True

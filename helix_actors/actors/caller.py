@@ -9,11 +9,11 @@ from pathlib import Path, PurePath
 
 import trio
 
-from helix_actors.actors import launcher, models
+from helix_actors.actors import models
 from helix_actors.actors.briefing import brief_for, with_files
 from helix_actors.actors.engine import TICK, Engine, OnDelivery, TellRoom
 from helix_actors.local.diary import Diary
-from helix_actors.local.enclosures import enclose
+from helix_actors.machines import folders
 from helix_actors.local.endpoint import Endpoint
 from helix_actors.local.exchange import Exchange
 from helix_actors.services import Services
@@ -47,11 +47,11 @@ class Caller(Engine):
         persona: Persona,
         bench: Bench,
         tell_room: TellRoom,
-        *,
-        resume: bool,
+        place: tuple[Path, str | None],
     ) -> None:
         provider = PROVIDERS[LOCAL]
-        self._profile, provider_id = launcher.place(services, conversation, provider, resume=resume)
+        self._profile, provider_id = place
+        self._workspace = conversation.workspace
         self._settings = services.config.accounts[account]
         self._key = services.credentials.account(account, self._settings).api_key
         super().__init__(
@@ -136,7 +136,8 @@ class Caller(Engine):
     async def _ask(self) -> Completion | Trouble:
         assert self._endpoint
         assert self._window
-        text, images = enclose(self._files, self._window.spare * 2 // 3)
+        machine, room = self._services.machine(self._workspace), self._window.spare * 2 // 3
+        text, images = await machine.run(folders.enclose, self._files, room)
         enclosure = self.provider.spell(self._services.credentials.redact(text))
         bench = self.bench if self._has_tools else None
         exchange = Exchange(

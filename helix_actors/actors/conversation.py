@@ -13,7 +13,7 @@ from attrs import evolve, frozen
 
 from helix_actors.actors import launcher
 from helix_actors.actors.caller import Caller
-from helix_actors.actors.courier import AccountReport, Courier
+from helix_actors.actors.courier import CannotStart, Courier
 from helix_actors.actors.engine import TICK, Engine
 from helix_actors.actors.hindsight import count_leftovers
 from helix_actors.actors.legacy import Legacy, crash_in, explain
@@ -22,6 +22,8 @@ from helix_actors.actors.pair import Pair, Stuck
 from helix_actors.actors.pty import Running
 from helix_actors.bell import Bell
 from helix_actors.errors import HelixError, Outage
+from helix_actors.machines import staging
+from protocols.vendors import LOCAL
 from helix_actors.profiles.personas import persona_of
 from helix_actors.services import Services
 from helix_actors.store import conversations, memory, turns
@@ -39,19 +41,12 @@ from supervisors import ActorGone, Intensity, Policy, Request, Strategy, Supervi
 
 _REOFFER_SECONDS = 5
 _ROOM_RETRY_SECONDS = 0.05
+_HOST_RETRY_SECONDS = 1
 
 
 @frozen
 class Retire:
     """Close the engine as soon as no turn is under way."""
-
-
-@frozen
-class CannotStart:
-    """To the seat. With no conversation named, the cause would stop any."""
-
-    reason: str
-    conversation_id: int | None = None
 
 
 class Attach(Request[None]):
@@ -67,8 +62,8 @@ class Conversation(Supervisor):
         self._id, self._account, self._legacy = conversation_id, account, legacy
         self._retiring = retiring
         self._room: str | None = None
-        self._workspace_id: int | None = None
         self._in_council = False
+        self._stored: conversations.Conversation | None = None
         self._generation = 0
         """The one that the engine was opened for."""
         self._persona: Persona | None = None
@@ -93,7 +88,7 @@ class Conversation(Supervisor):
             case Activity() | Progress() | Running() if self._pair:
                 self._pair.take(message)
             case Vacate(workspace_id):
-                if workspace_id == self._workspace_id:
+                if (workspace := self._stored and self._stored.workspace) and workspace.id == workspace_id:
                     self.receive(Retire())
             case Retire():
                 self._retiring = True
@@ -116,15 +111,31 @@ class Conversation(Supervisor):
         }
 
     async def _live(self) -> None:
-        await count_leftovers(self._services, self._id)
-        turn = await self._db.run(conversations.next_turn, self._id)
-        if turn and await self._account_for_last_life(turn):
-            await self._wait_for_room(turn.message.channel_id)
-            await self._recover()
-            async with self._opened:
+        async with self._opened:
+            turn = await self._next_turn_within_reach()
+            await count_leftovers(self._services, self._id)
+            if turn and await self._account_for_last_life(turn):
+                await self._wait_for_room(turn.message.channel_id)
+                await self._recover()
                 while not self._retiring and await self._take_next_turn():
                     pass
         self.finish()
+
+    async def _next_turn_within_reach(self) -> Turn | None:
+        """Wait for the workspace's host, and keep the line to it for the rest of this life."""
+        while turn := await self._db.run(conversations.next_turn, self._id):
+            self._stored = turn.conversation
+            if (workspace := turn.conversation.workspace) is None:
+                break
+            try:
+                await self._services.machine(workspace).run(staging.can_confine)
+            except Outage as outage:
+                await self._tell_room(notices.unreachable(str(outage)))
+                await trio.sleep(_HOST_RETRY_SECONDS)
+            else:
+                self._opened.enter_context(self._services.lines.keeping(workspace))
+                break
+        return turn
 
     async def _account_for_last_life(self, next_turn: Turn) -> bool:
         """Say whether this life can go on."""
@@ -205,9 +216,9 @@ class Conversation(Supervisor):
         return await self._courier.admit(turn)
 
     async def _open(self, turn: Turn) -> bool:
-        conversation, legacy = turn.conversation, self._legacy
+        self._stored = conversation = turn.conversation
+        legacy = self._legacy
         self._room, self._generation = conversation.channel.name, conversation.generation
-        self._workspace_id = conversation.workspace.id if conversation.workspace else None
         chats, self._in_council = self._services.chats, conversation.council_id is not None
         if self._in_council:
             self._room = f"council-{conversation.council_id}"
@@ -215,17 +226,11 @@ class Conversation(Supervisor):
             self._room += f" ({chat.name})"  # the other may have a room of that name
         legacy.credentials = self._services.credentials_now(self._account)
         try:
-            self._persona = persona_of(self._services, conversation, self._account)
-            await furnish(self._services, conversation)
+            self._engine = engine = await self._make_engine(conversation)
         except Outage:
             raise
         except HelixError as error:
             self.parent.tell(CannotStart(str(error), self._id))
-            return False
-        try:
-            self._engine = engine = await self._make_engine(conversation, self._persona)
-        except HelixError as error:
-            self.parent.tell(CannotStart(str(error)))
             return False
         await engine.open(self._opened)
         if not await self._get_ready(engine):
@@ -240,21 +245,23 @@ class Conversation(Supervisor):
             )
         return True
 
-    async def _make_engine(
-        self, conversation: conversations.Conversation, persona: Persona
-    ) -> Engine:
+    async def _make_engine(self, conversation: conversations.Conversation) -> Engine:
         services, account, resume = self._services, self._account, self._legacy.may_resume
         seat, vendor = conversation.seat, services.config.accounts[account].vendor
-        if services.jail.problem:
+        self._persona = persona = persona_of(services, conversation, account)
+        await furnish(services, conversation)
+        if not await services.machine(conversation.workspace).run(staging.can_confine):
             persona = evolve(persona, tools=Tools.NONE)
         bench = await self._opened.enter_async_context(
             open_bench(services, self.root, conversation, vendor, persona)
         )
         link = self._opened.enter_context(services.benches.holding(bench))
         if vendor is None:
+            past = launcher.past_of(conversation, LOCAL, resume=resume)
+            place = await services.here.run(staging.place, past, LOCAL)
             parts = services, conversation, account, persona, bench, self._tell_room
-            return Caller(self.root, *parts, resume=resume)
-        start = launcher.prepare(services, conversation, account, persona, link, resume=resume)
+            return Caller(self.root, *parts, place)
+        start = await launcher.prepare(services, conversation, account, persona, link, resume=resume)
         self._pair = Pair(self, services, seat, start, bench, self._tell_room)
         return self._pair
 
@@ -273,22 +280,24 @@ class Conversation(Supervisor):
 
     async def _wait_for_mail(self) -> bool:
         """Say whether mail came before the engine had been idle for too long."""
+        slots, path = self._services.slots, self.ref.path
         close_at = trio.current_time() + self._services.config.limits.idle_minutes * 60
-        while trio.current_time() < close_at or not self._close_if_free():
+        while True:
+            has_mail = False
             with (
-                nullcontext()  # a council keeps its terminals
-                if self._in_council
-                else self._services.slots.offering(self.ref.path, self._close_if_free),
-                trio.move_on_after(_REOFFER_SECONDS),
+                trio.move_on_at(close_at) as wait,
+                # A council keeps its terminals.
+                nullcontext() if self._in_council else slots.offering(path, wait.cancel),
             ):
                 await self._mail.wait()
+                has_mail = True
+            if not (has_mail or (self._engine and await self._engine.is_in_use())):
+                return False
+            slots.decline(path)
+            with trio.move_on_after(_REOFFER_SECONDS):
+                if not has_mail:
+                    await self._mail.wait()
                 return True
-        return False
-
-    def _close_if_free(self) -> bool:
-        if free := self._engine is not None and not self._engine.is_in_use:
-            self.finish()
-        return free
 
     def _key_was_replaced(self) -> bool:
         if not (self._engine and self._engine.has_key):
@@ -297,9 +306,10 @@ class Conversation(Supervisor):
         return bool(now) and now != self._legacy.credentials
 
     def _is_account_trouble(self, trouble: Trouble | None) -> bool:
-        if found := trouble is not None and trouble.cause in ACCOUNT_CAUSES:
-            self.parent.tell(AccountReport(self._account, trouble, self._legacy.credentials))
-        return found
+        if not (self._stored and trouble and trouble.cause in ACCOUNT_CAUSES):
+            return False
+        self.parent.tell(self._courier.report(self._stored, self._account, trouble))
+        return True
 
     async def _tell_room(self, notice: Notice) -> None:
         if notice not in self._told:

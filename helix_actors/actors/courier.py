@@ -5,26 +5,28 @@ asking the transcript what became of the turn that was under way.
 """
 
 import logging
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
 
 import trio
 from attrs import evolve, frozen
 
-from helix_actors.actors import allowance
+from helix_actors.actors import allowance, launcher
 from helix_actors.actors.engine import Engine
 from helix_actors.actors.hindsight import read_back
-from helix_actors.actors.launcher import folder_of
+from helix_actors.errors import Outage
+from helix_actors.machines import folders
 from helix_actors.actors.legacy import Legacy
 from helix_actors.actors.messages import COUNCILS, HERALD, OUTBOX, Flush, Review, Stir
 from helix_actors.council import calls
 from helix_actors.services import Services
 from helix_actors.store import attempts, councils, memory
 from helix_actors.store.attempts import Attempt
-from helix_actors.store.conversations import Turn, Unseen
+from helix_actors.store.conversations import Conversation, Turn, Unseen
 from helix_actors.store.outbox import Lane
 from protocols.text import storable
-from protocols.transcript import Answer, Progress, Trouble
+from protocols.transcript import Answer, Cause, Progress, Trouble
 from protocols.turn import (
     FAILURES_ALLOWED,
     Approach,
@@ -37,6 +39,19 @@ from protocols.turn import (
     set_aside,
 )
 from supervisors import Ref
+
+
+_TIDY_SECONDS = 0.5
+_LOGIN_SECONDS = 600
+
+
+@frozen
+class CannotStart:
+    """To the seat: leave this conversation alone for a while."""
+
+    reason: str
+    conversation_id: int
+    seconds: float = 60
 
 
 @frozen
@@ -68,7 +83,7 @@ class Courier:
         try:
             return await self._attempt(engine, turn, unseen)
         except BaseException:  # a turn that is stopped comes to no commit
-            folder_of(self._services, turn.conversation).empty_inbox()
+            await self._empty_inbox(turn)
             raise
 
     async def _attempt(self, engine: Engine, turn: Turn, unseen: Unseen) -> Answer | Trouble | None:
@@ -125,6 +140,8 @@ class Courier:
     async def _settle(
         self, turn: Turn, progress: Progress, account: str, proven_at: datetime | None
     ) -> None:
+        if launcher.login_host(self._services, turn.conversation, account):
+            await launcher.learn_login(self._services, turn.conversation, account)
         progress = self._without_secrets(progress)
         post_length = self._services.chats.of(turn.message.channel_id).post_length
         in_council = turn.conversation.council_id is not None
@@ -136,7 +153,21 @@ class Courier:
             case Reply():
                 self._seat.tell(AccountReport(account, None))
             case TryAgain(account_trouble=Trouble() as trouble):
-                self._seat.tell(AccountReport(account, trouble, self._legacy.credentials))
+                self._seat.tell(self.report(turn.conversation, account, trouble))
+
+    def report(self, conversation: Conversation, account: str, trouble: Trouble) -> object:
+        """For the seat. A login that has lapsed on another host says nothing of any other."""
+        host = launcher.login_host(self._services, conversation, account)
+        if host and trouble.cause is Cause.LOGGED_OUT:
+            return CannotStart(launcher.login_cure(account, host), conversation.id, _LOGIN_SECONDS)
+        return AccountReport(account, trouble, self._legacy.credentials)
+
+    async def _empty_inbox(self, turn: Turn) -> None:
+        """If its host is away, the next turn will."""
+        conversation = turn.conversation
+        with trio.move_on_after(_TIDY_SECONDS, shield=True), suppress(Outage):
+            machine = self._services.machine(conversation.workspace)
+            await machine.run(folders.empty_inbox, conversation.berth)
 
     async def _commit(
         self, turn: Turn, progress: Progress, verdict: Verdict, proven_at: datetime | None
@@ -146,7 +177,7 @@ class Courier:
         (self._root / OUTBOX).tell(Flush(Lane(turn.message.channel_id, seat), claimed))
         if council_id := turn.conversation.council_id:
             (self._root / COUNCILS / str(council_id)).tell(Review())
-        folder_of(self._services, turn.conversation).empty_inbox()
+        await self._empty_inbox(turn)
         record = self._services.journal.record
         match verdict:
             case Reply():

@@ -28,8 +28,7 @@ class Engine(ABC):
         self.progress = Progress("")
         self.delivered_at: datetime | None = None
 
-    @property
-    def is_in_use(self) -> bool:
+    async def is_in_use(self) -> bool:
         """Whether closing it between turns would cut something short."""
         return False
 

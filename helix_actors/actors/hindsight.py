@@ -2,22 +2,24 @@
 
 import logging
 
-from helix_actors.actors.launcher import folder_of
+from helix_actors.errors import Outage
+from helix_actors.machines import folders
 from helix_actors.services import Services
 from helix_actors.store import usage
 from helix_actors.store.attempts import Attempt
 from helix_actors.store.conversations import Conversation
-from helix_actors.terminal.transcript import Transcript
+from helix_actors.terminal.transcript import open_transcript
 from protocols.transcript import Progress, Usage
-from protocols.vendors import PROVIDERS
+from protocols.vendors import LOCAL, PROVIDERS
 
 
 async def read_back(services: Services, conversation: Conversation, attempt: Attempt) -> Progress:
     assert conversation.provider
-    profile = folder_of(services, conversation).profile(conversation.generation)
-    provider_id = conversation.provider_id
-    with Transcript(PROVIDERS[conversation.provider], profile, provider_id) as transcript:
-        transcript.seek(attempt.transcript_offset if provider_id else 0)
+    provider, provider_id = PROVIDERS[conversation.provider], conversation.provider_id
+    machine = services.here if provider.name == LOCAL else services.machine(conversation.workspace)
+    profile = await machine.run(folders.profile, conversation.berth, conversation.generation)
+    offset = attempt.transcript_offset if provider_id else 0
+    async with open_transcript(machine, provider, profile, provider_id, offset) as transcript:
         return Progress(attempt.prompt, provider_id).after(await transcript.read()).at_rest()
 
 
@@ -27,9 +29,13 @@ async def count_leftovers(services: Services, conversation_id: int | None = None
     A conversation does so for its own before it starts a program, which may write over them.
     """
     for left in await services.db.run(usage.uncounted, conversation_id):
-        seat = left.conversation.seat
+        seat, workspace = left.conversation.seat, left.conversation.workspace
+        if workspace and workspace.host and not services.lines.is_up(workspace):
+            continue  # no other conversation may wait for that host
         try:
             spent = (await read_back(services, left.conversation, left.attempt)).usage
+        except Outage:
+            continue
         except Exception as error:  # or one bad transcript would hold up a mailbox for good
             spent = Usage()
             services.journal.record(

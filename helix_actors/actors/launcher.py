@@ -1,59 +1,35 @@
 """Turns a seat's configuration into the command that runs one of its conversations."""
 
-import uuid
-from pathlib import Path
+from pathlib import PurePath
 
-from attrs import frozen
+from attrs import evolve, frozen
 
+from helix_actors.errors import HelixError
+from helix_actors.machines import staging
+from helix_actors.machines.machine import Machine
+from helix_actors.machines.staging import Casting, Past, Stage
 from helix_actors.services import Services
 from helix_actors.store.conversations import Conversation
-from helix_actors.terminal.folder import Folder
-from helix_actors.terminal.jail import Command
-from helix_actors.terminal.profile import remove
-from helix_actors.terminal.program import Program, find_program
-from helix_actors.terminal.transcript import Transcript
 from protocols.persona import Persona
-from protocols.prompt import INSTRUCTIONS
-from protocols.provider import Provider
-from protocols.vendor import Link, Session, Tools, Vendor
+from protocols.vendor import Link, Tools, Vendor
 from protocols.vendors import VENDORS
 
 
 @frozen
 class Start:
+    machine: Machine
     vendor: Vendor
-    program: Program
-    command: Command
-    profile: Path
-    provider_id: str | None
-    """The provider's conversation that is resumed, if one is."""
+    stage: Stage
     tools: Tools
     has_key: bool
 
 
-def folder_of(services: Services, conversation: Conversation) -> Folder:
-    return services.here.site.folder(conversation.berth)
+def past_of(conversation: Conversation, provider: str, *, resume: bool) -> Past:
+    may_resume = resume and conversation.provider == provider
+    return Past(conversation.berth, conversation.generation, conversation.provider_id, may_resume)
 
 
-def place(
-    services: Services, conversation: Conversation, provider: Provider, *, resume: bool
-) -> tuple[Path, str | None]:
-    """The profile to use, and the provider's conversation to resume, if asked to and able to.
-
-    Otherwise the profile is a new one, and the old is left as it is.
-    """
-    folder, provider_id = folder_of(services, conversation), conversation.provider_id
-    profile = folder.profile(conversation.generation)
-    if provider_id:
-        with Transcript(provider, profile, provider_id) as transcript:
-            if resume and conversation.provider == provider.name and transcript.exists:
-                return profile, provider_id
-        profile = folder.profile(conversation.generation + 1)
-    remove(profile)
-    return profile, None
-
-
-def prepare(
+async def prepare(
     services: Services,
     conversation: Conversation,
     account: str,
@@ -62,23 +38,48 @@ def prepare(
     *,
     resume: bool,
 ) -> Start:
-    settings = services.config.accounts[account]
-    vendor, folder = VENDORS[settings.provider], folder_of(services, conversation)
-    program = find_program(vendor, settings.command)
-    profile, provider_id = place(services, conversation, vendor, resume=resume)
-    session = Session(
-        profile=profile,
-        workdir=folder.workdir,
-        inbox=folder.inbox,
-        account=services.credentials.account(account, settings),
-        provider_id=provider_id or str(uuid.uuid4()),
-        resume=provider_id is not None,
-        instructions=f"{INSTRUCTIONS}\n\n{persona.instructions}".strip(),
-        thinking=persona.thinking,
-        model=persona.model,
-        tools=persona.tools,
+    settings, workspace = services.config.accounts[account], conversation.workspace
+    casting = Casting(
+        vendor=settings.provider,
+        command=settings.command,
+        account=account,
+        base_url=settings.base_url,
+        api_key=services.credentials.account(account, settings).api_key,
+        persona=persona,
         link=link,
     )
-    command = services.jail.command(program, session, vendor.launch(session), folder.borrowed)
-    has_key = session.account.api_key is not None
-    return Start(vendor, program, command, profile, provider_id, session.tools, has_key)
+    if workspace and workspace.host:
+        port = await services.lines.to(workspace).tools_port()
+        casting = evolve(
+            casting,
+            command=settings.command and PurePath(settings.command).name,
+            link=evolve(link, url=f"http://127.0.0.1:{port}"),
+        )
+        if not (casting.api_key or await learn_login(services, conversation, account)):
+            raise HelixError(login_cure(account, workspace.host))
+    machine, past = services.machine(workspace), past_of(conversation, casting.vendor, resume=resume)
+    stage = await machine.run(staging.stage, past, casting)
+    return Start(machine, VENDORS[casting.vendor], stage, persona.tools, bool(casting.api_key))
+
+
+def login_host(services: Services, conversation: Conversation, account: str) -> str | None:
+    """The other host, if the account has a login of its own there."""
+    settings = services.config.accounts.get(account)
+    has_login = settings and settings.vendor and not settings.api_key_file
+    return conversation.workspace.host if has_login and conversation.workspace else None
+
+
+async def learn_login(services: Services, conversation: Conversation, account: str) -> bool:
+    """Know another host's login, to keep it out of all output. Say whether there is one."""
+    provider = services.config.accounts[account].provider
+    machine = services.machine(conversation.workspace)
+    secrets = await machine.run(staging.login_secrets, provider, account)
+    services.credentials.learn(secrets)
+    return bool(secrets)
+
+
+def login_cure(account: str, host: str) -> str:
+    return (
+        f"the account `{account}` is not logged in on `{host}`; "
+        f"run `helix account login {account} --host {host}`"
+    )

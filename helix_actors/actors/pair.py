@@ -10,7 +10,7 @@ import trio
 from helix_actors.actors.briefing import brief_for, with_files
 from helix_actors.actors.engine import TICK, Engine, OnDelivery, TellRoom
 from helix_actors.actors.launcher import Start
-from helix_actors.actors.pty import AwaitInputBox, Look, Pty, Running, Sight, Submit
+from helix_actors.actors.pty import AwaitInputBox, Borrow, Look, Pty, Running, Sight, Submit
 from helix_actors.actors.watcher import AtRest, Expect, Watcher
 from helix_actors.bell import Bell
 from helix_actors.errors import HelixError
@@ -42,7 +42,7 @@ class Pair(Engine):
         tell_room: TellRoom,
     ) -> None:
         super().__init__(
-            start.vendor, bench, resumed=start.provider_id is not None, has_key=start.has_key
+            start.vendor, bench, resumed=start.stage.provider_id is not None, has_key=start.has_key
         )
         self.start = start
         self.activity = Activity.STARTING
@@ -53,11 +53,11 @@ class Pair(Engine):
         self._owner, self._services, self._seat, self._tell_room = owner, services, seat, tell_room
         self._news = Bell()
 
-    @property
-    def is_in_use(self) -> bool:
+    async def is_in_use(self) -> bool:
         if self.attached or self.activity is not Activity.IDLE or self.pid is None:
             return True
-        return self.start.program.has_commands_running(self.pid)
+        terminal = await self._ask("pty", Borrow())
+        return await terminal.has_commands_running(self.start.stage.program) or self.attached
 
     def take(self, news: Activity | Progress | Running) -> None:
         match news:
@@ -75,7 +75,7 @@ class Pair(Engine):
 
     async def open(self, stack: AsyncExitStack) -> None:
         start, slots = self.start, self._services.slots
-        watcher = partial(Watcher, start.vendor, start.profile, start.provider_id)
+        watcher = partial(Watcher, start)
         pty = partial(Pty, start, slots, self.bench.listed)
         self._owner.start_child(Child("watcher", watcher))
         self._owner.start_child(Child("pty", pty))

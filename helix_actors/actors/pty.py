@@ -38,7 +38,7 @@ class Running:
 
 
 class Borrow(Request[Terminal]):
-    """For an attached operator, who watches the screen and types."""
+    """The terminal itself, as for an attached operator, who watches the screen and types."""
 
 
 class Pty(Actor):
@@ -76,9 +76,10 @@ class Pty(Actor):
         async with (
             self._slots.taking(self.parent.path),
             open_terminal(
+                start.machine,
                 start.vendor,
-                start.command,
-                start.profile,
+                start.stage.command,
+                start.stage.profile,
                 report,
                 tools=start.tools,
                 listed=self._listed,

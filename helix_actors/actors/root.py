@@ -7,6 +7,7 @@ root                 rest-for-one: what loses the database loses all that stands
 ├─ chat              host · outbox · herald · reconciler · each server's connections
 ├─ library           indexer · keeper
 ├─ rooms             a room for each channel
+├─ hosts             a connection for each remote workspace that is in use
 ├─ models            each model that runs on the CPU
 ├─ seats             a seat for each model
 │   └─ seat          a conversation for each room or council that it is at work in
@@ -25,6 +26,7 @@ from helix_actors.actors.councils import Councils
 from helix_actors.actors.database import Hold, JournalWriter, Postgres
 from helix_actors.actors.herald import Herald
 from helix_actors.actors.host import Host
+from helix_actors.actors.hosts import Hosts
 from helix_actors.actors.indexer import Indexer
 from helix_actors.actors.keeper import Keeper
 from helix_actors.actors.messages import PATIENT
@@ -90,6 +92,7 @@ def root(services: Services, control_socket: socket.socket) -> Child:
             Child("keeper", partial(Keeper, services)),
         ),
         Child("rooms", partial(Rooms, services)),
+        Child("hosts", partial(Hosts, services)),
         Child("models", partial(Models, services)),
         Child("seats", partial(Roster, services, Seat)),
         Child("councils", partial(Councils, services)),

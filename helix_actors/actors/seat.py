@@ -12,8 +12,8 @@ import trio
 from attrs import frozen
 
 from helix_actors.actors import models
-from helix_actors.actors.conversation import CannotStart, Conversation, Retire
-from helix_actors.actors.courier import AccountReport
+from helix_actors.actors.conversation import Conversation, Retire
+from helix_actors.actors.courier import AccountReport, CannotStart
 from helix_actors.actors.hindsight import count_leftovers
 from helix_actors.actors.legacy import Legacy
 from helix_actors.actors.messages import (
@@ -83,7 +83,7 @@ class Seat(Supervisor):
         self._account = ""
         self._resting: dict[str, Rest] = {}
         self._parked: dict[int | None, str] = {}
-        """Why a conversation cannot start or, under None, why none can."""
+        """Why a conversation cannot start or, under None, why none can on this machine."""
         self._draining = False
         self._warming = trio.CancelScope()
         self._legacies: dict[int, Legacy] = {}
@@ -112,8 +112,9 @@ class Seat(Supervisor):
                     self._rest(account, trouble)
             case _Rested():
                 self._choose_account()
-            case CannotStart(reason, conversation_id):
-                self._park(reason, conversation_id)
+            case CannotStart(reason, conversation_id, seconds):
+                self._park(reason, conversation_id, seconds)
+                (self.ref / str(conversation_id)).tell(Retire())
             case _Unpark(conversation_id):
                 self._parked.pop(conversation_id, None)
                 self._check_program()
@@ -175,7 +176,7 @@ class Seat(Supervisor):
         if self._orders and self._orders.stopped:
             reason = f"by an operator; run `helix seat start {self._name}`"
             return _Obstacle("stopped", reason, notices.seat_stopped(self._name))
-        if parked := self._parked.get(conversation_id) or self._parked.get(None):
+        if parked := self._parked.get(conversation_id):
             return _Obstacle("parked", parked, notices.cannot_start(parked))
         if (rest := self._resting.get(self._account)) and rest.until > time.time():
             reason = f"the account `{self._account}`: {rest.trouble.detail}"
@@ -225,7 +226,7 @@ class Seat(Supervisor):
             if settings.vendor:
                 find_program(settings.vendor, settings.command)
         except HelixError as error:
-            self._park(str(error))
+            self._park(str(error), None, _PARKED_SECONDS)
 
     def _warm_up(self, *, wanted: bool) -> None:
         """Keep a model that Helix runs loaded, so that no message waits for that."""
@@ -235,10 +236,10 @@ class Seat(Supervisor):
             self._warming = self.spawn(models.keep_loaded, self.root, model)
         earlier.cancel()
 
-    def _park(self, reason: str, conversation_id: int | None = None) -> None:
+    def _park(self, reason: str, conversation_id: int | None, seconds: float) -> None:
         if conversation_id not in self._parked:
             self._services.journal.record("seat.parked", self._name, reason, level=logging.WARNING)
-            self.after(_PARKED_SECONDS, _Unpark(conversation_id))
+            self.after(seconds, _Unpark(conversation_id))
         self._parked[conversation_id] = reason
 
     def _retire_all(self) -> None:

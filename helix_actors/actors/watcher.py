@@ -4,7 +4,8 @@ from pathlib import Path
 
 from attrs import define, frozen
 
-from helix_actors.terminal.transcript import Transcript
+from helix_actors.actors.launcher import Start
+from helix_actors.terminal.transcript import open_transcript
 from protocols.transcript import Entry, Progress
 from protocols.vendor import Vendor
 from supervisors import Actor, Request
@@ -23,9 +24,9 @@ class AtRest:
 
 
 class Watcher(Actor):
-    def __init__(self, vendor: Vendor, profile: Path, provider_id: str | None) -> None:
-        self._place = vendor, profile, provider_id
-        self._progress = Progress("", provider_id)
+    def __init__(self, start: Start) -> None:
+        self._place = start.machine, start.vendor, start.stage.profile, start.stage.provider_id
+        self._progress = Progress("", start.stage.provider_id)
 
     def start(self) -> None:
         self.spawn(self._follow)
@@ -41,8 +42,7 @@ class Watcher(Actor):
                 super().receive(message)
 
     async def _follow(self) -> None:
-        with Transcript(*self._place) as self._transcript:
-            self._transcript.seek(None)
+        async with open_transcript(*self._place) as self._transcript:
             self.ready()
             await self._transcript.follow(self._take)
 

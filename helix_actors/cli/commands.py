@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from helix_actors.cli import branches, council, profiles, render, workspace
+from helix_actors.cli import branches, council, outpost, profiles, render, workspace
 from helix_actors.cli.common import Json, Limit, Seat, ask, group, perform
 from helix_actors.control.client import call
 from helix_actors.home import Home
@@ -26,6 +26,7 @@ app.add_typer(council.app, name="council")
 app.add_typer(workspace.app, name="workspace")
 workspace.app.add_typer(branches.app)
 app.add_typer(profiles.app, name="profile")
+app.add_typer(outpost.app, name="outpost", hidden=True)
 app.add_typer(room, name="room")
 app.add_typer(person, name="person")
 app.add_typer(seat, name="seat")
@@ -394,8 +395,11 @@ def turn_stop(number: Turn, as_json: Json = False) -> None:
 
 
 @account.command("login")
-def account_login(name: Annotated[str, Argument(help="The account.")]) -> None:
+def account_login(
+    name: Annotated[str, Argument(help="The account.")],
+    host: Annotated[str | None, Option(help="On a remote workspace's host, instead.")] = None,
+) -> None:
     """Run the vendor's own login, and keep the result in the account's directory."""
     from helix_actors.cli.login import log_in
 
-    log_in(Home.find(), name)
+    log_in(Home.find(), name, host)

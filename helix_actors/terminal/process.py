@@ -8,11 +8,14 @@ from contextlib import asynccontextmanager, suppress
 import trio
 from ptyprocess import PtyProcess
 
+from helix_actors.machines.site import Site
 from helix_actors.processes import exit_status
 from helix_actors.terminal.jail import Command
+from helix_actors.terminal.program import Program
 from protocols.screen import COLUMNS, ROWS
 
 _REAP_SECONDS = 5
+_MOST_OUTPUT = 64 * 1024
 
 
 class Process:
@@ -25,16 +28,26 @@ class Process:
             dimensions=(ROWS, COLUMNS),
         )
         self._pty.delayafterclose = 0
-        self.pid: int = self._pty.pid
+        self._pid: int = self._pty.pid
         self._stream = trio.lowlevel.FdStream(os.dup(self._pty.fd))
         self._writing = trio.StrictFIFOLock()
+
+    async def pid(self) -> int:
+        return self._pid
+
+    async def has_commands_running(self, program: Program) -> bool:
+        return program.has_commands_running(self._pid)
 
     async def read(self) -> bytes:
         """The next output, or nothing once no process holds the terminal."""
         try:
-            return await self._stream.receive_some()
+            output = await self._stream.receive_some()
         except trio.BrokenResourceError:
             return b""
+        with suppress(OSError):  # a terminal gives 4 KiB at a time, and a read may cross an ocean
+            while len(output) < _MOST_OUTPUT and (more := os.read(self._stream.fileno(), 4096)):
+                output += more
+        return output
 
     async def write(self, keys: bytes) -> None:
         async with self._writing:
@@ -42,11 +55,11 @@ class Process:
                 await self._stream.send_all(keys)
 
     async def wait(self) -> int:
-        return await exit_status(self.pid)
+        return await exit_status(self._pid)
 
     async def kill(self) -> None:
         with suppress(ProcessLookupError):
-            os.killpg(self.pid, signal.SIGKILL)
+            os.killpg(self._pid, signal.SIGKILL)
         with trio.move_on_after(_REAP_SECONDS, shield=True):
             await self.wait()
             while await self.read():  # until the jail's other processes have gone too
@@ -56,7 +69,7 @@ class Process:
 
 
 @asynccontextmanager
-async def open_process(command: Command) -> AsyncIterator[Process]:
+async def open_process(_: Site, command: Command) -> AsyncIterator[Process]:
     process = Process(command)
     try:
         yield process

@@ -11,8 +11,10 @@ import stat
 from pathlib import Path, PurePath
 from typing import BinaryIO
 
-from protocols.vendor import Launch
+from protocols.redaction import secrets_in
+from protocols.vendor import Launch, Vendor
 
+_LONGEST_CREDENTIAL = 1024 * 1024
 _NOT_THERE = {
     errno.ENOENT,
     errno.ENOTDIR,
@@ -60,6 +62,16 @@ def open_within(root: Path, name: PurePath) -> BinaryIO | None:
     if descriptor is not None:
         os.close(descriptor)
     return None
+
+
+def secrets_of(account: Path, vendor: Vendor) -> frozenset[str]:
+    """What a login has left in an account's directory."""
+    found: set[str] = set()
+    for name in vendor.credential_files():
+        if file := open_within(account, PurePath(name)):
+            with file:
+                found |= secrets_in(file.read(_LONGEST_CREDENTIAL))
+    return frozenset(found)
 
 
 def remove(path: Path) -> None:

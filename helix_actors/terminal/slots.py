@@ -10,7 +10,7 @@ class Slots:
     def __init__(self, count: int) -> None:
         self._limiter = trio.CapacityLimiter(count)
         self._holders: set[str] = set()
-        self._idle: dict[str, Callable[[], bool]] = {}
+        self._idle: dict[str, Callable[[], None]] = {}
         self._closing: set[str] = set()
         self._waiting: dict[str, None] = {}
 
@@ -46,8 +46,8 @@ class Slots:
             self._limiter.release_on_behalf_of(owner)
 
     @contextmanager
-    def offering(self, owner: str, close: Callable[[], bool]) -> Iterator[None]:
-        """While this lasts, `close` may be called once. It says if the slot will be freed."""
+    def offering(self, owner: str, close: Callable[[], None]) -> Iterator[None]:
+        """While this lasts, `close` may be called once. Then the owner must close, or `decline`."""
         if owner in self._holders:
             self._idle[owner] = close
             self._make_room()
@@ -55,6 +55,10 @@ class Slots:
             yield
         finally:
             self._idle.pop(owner, None)
+
+    def decline(self, owner: str) -> None:
+        self._closing.discard(owner)
+        self._make_room()
 
     async def _queue(self, owner: str) -> None:
         self._waiting[owner] = None
@@ -67,5 +71,5 @@ class Slots:
     def _make_room(self) -> None:
         while self._idle and len(self._waiting) > len(self._closing):
             owner = next(iter(self._idle))
-            if self._idle.pop(owner)():
-                self._closing.add(owner)
+            self._closing.add(owner)
+            self._idle.pop(owner)()

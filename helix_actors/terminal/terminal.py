@@ -1,18 +1,19 @@
 """A vendor's program in a terminal: what it is doing, and the only way to type into it."""
 
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 from pathlib import Path
 from typing import NoReturn
 
 import trio
 
 from helix_actors.errors import HelixError
+from helix_actors.machines.machine import Machine
 from helix_actors.terminal import handshake
-from helix_actors.terminal.changes import Changes
 from helix_actors.terminal.jail import Command
 from helix_actors.terminal.process import Process, open_process
-from helix_actors.terminal.profile import open_within, remove
+from helix_actors.terminal.program import Program
+from helix_actors.terminal.status import StatusFile, open_status
 from protocols.screen import Picture, Screen
 from protocols.transcript import Trouble
 from protocols.vendor import Activity, InputBox, Tools, Vendor
@@ -21,7 +22,6 @@ _APPROVE_AFTER = 0.05
 _APPROVE_AGAIN_AFTER = 1.0
 _DRAW_AFTER_SILENCE = 0.02
 _DRAW_SLICE = 512
-_STATUS_LIMIT = 64 * 1024
 _BY_SIGNAL = 128  # bubblewrap reports a signal as this plus its number
 
 
@@ -45,11 +45,12 @@ class Terminal:
         self,
         vendor: Vendor,
         process: Process,
+        pid: int,
         on_activity: Callable[[Activity], None],
         listed: trio.Event | None,
     ) -> None:
         self.activity = Activity.STARTING
-        self.pid = process.pid
+        self.pid = pid
         self.closed = trio.Event()
         self.vendor = vendor
         self._process = process
@@ -66,6 +67,9 @@ class Terminal:
 
     def inspect(self) -> InputBox | Trouble:
         return self.vendor.inspect(self.picture())
+
+    async def has_commands_running(self, program: Program) -> bool:
+        return await self._process.has_commands_running(program)
 
     async def next_change(self) -> None:
         await self._changed.wait()
@@ -155,19 +159,15 @@ class Terminal:
     def _approval(self) -> bytes | None:
         return self.vendor.approval(self.picture()) if self.activity is Activity.DIALOG else None
 
-    async def _read_status(self, profile: Path, pattern: str) -> NoReturn:
-        with Changes(profile, pattern) as changes:
-            while True:
-                for name in changes.matches()[:1]:
-                    if file := open_within(profile, name):
-                        with file:
-                            self._status = file.read(_STATUS_LIMIT)
-                        self._note_change()
-                await changes.wait()
+    async def _read_status(self, file: StatusFile) -> NoReturn:
+        while True:
+            self._status = await file.other_than(self._status)
+            self._note_change()
 
 
 @asynccontextmanager
 async def open_terminal(
+    machine: Machine,
     vendor: Vendor,
     command: Command,
     profile: Path,
@@ -177,18 +177,19 @@ async def open_terminal(
     listed: trio.Event | None = None,
 ) -> AsyncIterator[Terminal]:
     """Run the program until the block ends. If it exits first, raise `ProgramExited`."""
-    if vendor.status_files:
-        with Changes(profile, vendor.status_files) as changes:
-            for stale in changes.matches():  # a killed program leaves its last status behind
-                remove(profile / stale)
-    async with open_process(command) as process, trio.open_nursery() as nursery:
-        terminal = Terminal(vendor, process, on_activity, listed)
+    pattern = vendor.status_files
+    async with (
+        machine.open(open_status, profile, pattern) if pattern else nullcontext() as status,
+        machine.open(open_process, command) as process,
+        trio.open_nursery() as nursery,
+    ):
+        terminal = Terminal(vendor, process, await process.pid(), on_activity, listed)
         nursery.start_soon(terminal._read_output)
         nursery.start_soon(terminal._draw_in_pauses)
         if tools is not Tools.NONE:  # under `ask`, the hook has had its answer before any dialog
             nursery.start_soon(terminal._approve)
-        if vendor.status_files:
-            nursery.start_soon(terminal._read_status, profile, vendor.status_files)
+        if status:
+            nursery.start_soon(terminal._read_status, status)
         try:
             yield terminal
         finally:

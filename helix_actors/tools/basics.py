@@ -6,7 +6,7 @@ from pathlib import Path
 import trio
 from pydantic import Field
 
-from helix_actors import processes
+from helix_actors.machines import folders
 from helix_actors.errors import HelixError
 from helix_actors.terminal.program import Program
 from helix_actors.tools.tool import Context, Tool
@@ -35,9 +35,9 @@ class ReadFile(Tool):
     offset: int = Field(default=0, ge=0, lt=2**62, description="The byte to start at")
 
     async def run(self, context: Context) -> str:
-        with context.folder.open(self.path) as file:
-            file.seek(self.offset)
-            data = file.read(_PAGE + 1)
+        berth = context.turn.conversation.berth
+        async with context.machine.open(folders.open_named, berth, self.path, True) as file:
+            data = await file.read(self.offset, _PAGE + 1)
         if b"\0" in data:
             raise HelixError("that is not a text file")
         more = f"\n(There is more, from offset {self.offset + _PAGE}.)" * (len(data) > _PAGE)
@@ -54,13 +54,9 @@ class RunCommand(Tool):
         decision = await context.ask(Permission("command", self.command, self.command))
         if not decision.allowed:
             raise HelixError(decision.words)
-        folder, shell = context.folder, Program(Path("/bin/sh").resolve(), None)
-        script = ["-c", 'cd "$0" && exec sh -c "$1" >&2', str(folder.workdir), self.command]
-        command = context.services.jail.tool(shell, folder, Launch(args=script))
-        child = processes.start(command.argv, command.env, if_orphaned=signal.SIGKILL)
-        async with processes.reaped(child):
-            with trio.move_on_after(_COMMAND_SECONDS):
-                status, output = await processes.follow(child)
-                cut = "(The start of the output is left out.)\n" * (len(output) > _PAGE)
-                return f"{cut}{output[-_PAGE:].decode(errors='replace')}\n(exit status {status})"
-        raise HelixError(f"the command was ended after {_COMMAND_SECONDS} seconds")
+        berth = context.turn.conversation.berth
+        status, output = await context.machine.run(
+            folders.run_command, berth, self.command, _COMMAND_SECONDS
+        )
+        cut = "(The start of the output is left out.)\n" * (len(output) > _PAGE)
+        return f"{cut}{output[-_PAGE:].decode(errors='replace')}\n(exit status {status})"

@@ -8,7 +8,8 @@ from pydantic import Field
 
 from helix_actors.actors.messages import OUTBOX, Flush
 from helix_actors.errors import HelixError
-from helix_actors.library.accession import LARGEST, TooLarge, take_in
+from helix_actors.library.accession import LARGEST, TooLarge, scratch_file, take_in
+from helix_actors.machines import folders
 from helix_actors.store import documents, outbox
 from helix_actors.store.contents import Content
 from helix_actors.tools.tool import Context, Tool
@@ -26,8 +27,7 @@ class Publish(Tool):
         services, turn, seat = context.services, context.turn, context.turn.conversation.seat
         name = library.document_name(services.credentials.redact(self.path))
         try:
-            with self._open(context) as file:
-                content = await _take_in(context, file)
+            content = await self._take_in(context)
         except TooLarge as error:
             notice = library.not_published(name, str(error))
             await services.db.run(outbox.add_notice_for, turn.id, notice)
@@ -45,18 +45,25 @@ class Publish(Tool):
         services.journal.record("document.published", seat, str(version), turn.id)
         return f"Published {version} ({version.facts}). It is attached in the chat."
 
-    def _open(self, context: Context) -> BinaryIO:
-        if self.content is None:
-            return context.folder.open(self.path, in_inbox=False)
-        return BytesIO(self.content.encode(errors="replace"))
+    async def _take_in(self, context: Context) -> Content:
+        if self.content is not None:
+            data = self.content.encode(errors="replace")
+            return await take_in(context.services, BytesIO(data), await _limit(context, len(data)))
+        berth = context.turn.conversation.berth
+        with scratch_file(context.services) as copy:
+            async with context.machine.open(folders.open_named, berth, self.path, False) as file:
+                limit = await _limit(context, await file.size())
+                while copy.tell() <= limit and (part := await file.read(copy.tell(), folders.PART)):
+                    copy.write(part)
+            copy.seek(0)
+            return await take_in(context.services, copy, limit)
 
 
-async def _take_in(context: Context, file: BinaryIO) -> Content:
+async def _limit(context: Context, size: int) -> int:
     conversation = context.turn.conversation
-    chat, size = context.services.chats.of(conversation.channel.id), file.seek(0, os.SEEK_END)
+    chat = context.services.chats.of(conversation.channel.id)
     if size > chat.file_bytes:
         await chat.check(conversation.seat)  # the limit may have been raised
     if size > (limit := min(chat.file_bytes, LARGEST)):
         raise TooLarge(limit)
-    file.seek(0)
-    return await take_in(context.services, file, limit)
+    return limit

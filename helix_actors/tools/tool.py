@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict
 
 from helix_actors.services import Services
 from helix_actors.store.conversations import Turn
-from helix_actors.terminal.folder import Folder
+from helix_actors.machines.machine import Machine
 from protocols.requests import Decision, Permission, Question
 from protocols.tools import ToolSpec
 from supervisors import Ref
@@ -26,9 +26,8 @@ class Context:
     ask: Callable[[Permission | Question], Awaitable[Decision]]
 
     @property
-    def folder(self) -> Folder:
-        conversation = self.turn.conversation
-        return self.services.here.site.folder(conversation.berth)
+    def machine(self) -> Machine:
+        return self.services.machine(self.turn.conversation.workspace)
 
 
 class Tool(BaseModel):

@@ -8,5 +8,6 @@ from supervisors import Ref
 
 async def close(services: Services, root: Ref, workspace: Workspace) -> None:
     """A turn that is under way ends first. The next message opens it again."""
+    services.lines.forgive(workspace)
     for seat in services.config.seats:
         (root / SEATS / seat).tell(Vacate(workspace.id))

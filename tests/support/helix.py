@@ -23,6 +23,7 @@ from tests.support.programs import INSTALLED, MADE_UP_KEY
 
 VENDORS = ("claude", "codex", "gemini")
 PAIRINGS = [*((provider, "mattermost") for provider in (*VENDORS, "local")), ("local", "built-in")]
+NEEDED = ("node", "bwrap")
 PROJECT = Path(__file__).parents[2]
 
 
@@ -60,7 +61,7 @@ class Helix:
         self.env = {
             "HELIX_HOME": str(self.home.state),
             "HOME": str(directory),
-            "PATH": ":".join([*map(directory_of, ("node", "bwrap")), "/usr/bin", "/bin"]),
+            "PATH": ":".join([f"{directory}/bin", *map(directory_of, NEEDED), "/usr/bin", "/bin"]),
             "LANG": "C.UTF-8",
         }
         self.config = {

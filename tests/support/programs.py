@@ -13,7 +13,8 @@ from helix_actors.errors import HelixError
 from helix_actors.terminal.jail import Jail
 from helix_actors.terminal.program import find_program
 from helix_actors.terminal.terminal import open_terminal
-from helix_actors.terminal.transcript import Transcript
+from helix_actors.terminal.transcript import open_transcript
+from helix_actors.machines.machine import Here
 from helix_actors.tools.server import tool_app
 from protocols.requests import Decision
 from protocols.text import plain
@@ -23,6 +24,7 @@ from protocols.vendor import Account, Activity, Link, Session, Tools
 
 INSTALLED = Path(__file__).parents[1] / "programs" / "node_modules" / ".bin"
 MADE_UP_KEY = "sk-made-up-0123456789abcdefghijklmnopqrstuvwxyz"
+HERE = Here(site=None)  # a terminal and a transcript need none
 
 
 def framed(text):
@@ -124,9 +126,9 @@ class Rig:
         program = find_program(self.vendor, str(INSTALLED / self.vendor.name))
         return self.jail.command(program, self.session, self.vendor.launch(self.session))
 
-    def open_transcript(self):
+    def open_transcript(self, offset=0):
         provider_id = self.session.provider_id if self.session.resume else None
-        return Transcript(self.vendor, self.profile, provider_id)
+        return open_transcript(HERE, self.vendor, self.profile, provider_id, offset)
 
     @asynccontextmanager
     async def running(self, command=None):
@@ -136,9 +138,9 @@ class Rig:
         self._changed = trio.Event()
         if self._desk:
             self._desk.listed = trio.Event()
-        with self.open_transcript() as self.transcript:
-            self.transcript.seek(None)
+        async with self.open_transcript(None) as self.transcript:
             opening = open_terminal(
+                HERE,
                 self.vendor,
                 command,
                 self.profile,

@@ -57,7 +57,7 @@ def transcript_file(rig):
 
 
 async def after_the_kill(rig):
-    with rig.open_transcript() as transcript:
+    async with rig.open_transcript() as transcript:
         return Progress(rig.progress.prompt).after(await transcript.read()).at_rest()
 
 

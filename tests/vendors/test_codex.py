@@ -67,8 +67,7 @@ async def eventually(condition):
 
 
 async def after_death(rig, offset=0):
-    with rig.open_transcript() as transcript:
-        transcript.seek(offset)
+    async with rig.open_transcript(offset) as transcript:
         return Progress(rig.progress.prompt).after(await transcript.read()).at_rest()
 
 
@@ -144,7 +143,7 @@ async def test_any_text_arrives_whole_and_once(rig, model):
             assert await rig.ask(text) == OK
             assert len(model.requests) == count
             assert model.requests[-1].prompt == rig.progress.prompt
-    with rig.open_transcript() as transcript:
+    async with rig.open_transcript() as transcript:
         recorded = [getattr(entry, "text", None) for entry in await transcript.read()]
     assert all(recorded.count(request.prompt) == 1 for request in model.requests)
     sent = json.dumps(model.requests[-1].body)

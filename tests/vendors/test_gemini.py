@@ -63,8 +63,7 @@ async def trouble_on_screen(rig):
 
 
 async def post_mortem(rig, offset):
-    with rig.open_transcript() as transcript:
-        transcript.seek(offset)
+    async with rig.open_transcript(offset) as transcript:
         return Progress(rig.progress.prompt).after(await transcript.read()).at_rest()
 
 
@@ -272,7 +271,7 @@ async def test_a_login_is_shared_from_the_account_and_cannot_be_read(rig, model)
     command = Command([str(program.executable), *login.args], env, account.directory)
     turns = len(model.requests)
     with pytest.RaisesGroup(pytest.RaisesExc(ProgramExited, match="status 0")):
-        async with open_terminal(rig.vendor, command, account.directory):
+        async with open_terminal(programs.HERE, rig.vendor, command, account.directory):
             await trio.sleep_forever()
     assert len(model.requests) == turns
 

@@ -1,0 +1,198 @@
+"""A workspace on another host, behind a real sshd."""
+
+import hashlib
+import os
+import re
+import shlex
+import signal
+import subprocess
+from contextlib import suppress
+
+import psutil
+import pytest
+
+from helix_actors.errors import HelixError
+from tests.support.helix import VENDORS, eventually, living
+from tests.support.model.script import Run, Say, Use
+from tests.support.programs import MADE_UP_KEY
+from tests.support.sshd import HOST, open_sshd
+from tests.support.talk import new_tag, open_team
+
+SEATS = {name: {"account": name, "tools": "auto"} for name in (*VENDORS, "local")}
+SEATS["wary"] = {"account": "claude"}
+EVERY_PROVIDER = [
+    "claude",
+    "local",
+    *(pytest.param(name, marks=pytest.mark.exhaustive) for name in ("codex", "gemini")),
+]
+
+
+@pytest.fixture(scope="module")
+def team(tmp_path_factory):
+    with (
+        open_team(tmp_path_factory.mktemp("near"), SEATS) as team,
+        open_sshd(tmp_path_factory.mktemp("far"), team.helix) as team.far,
+    ):
+        team.name_operators(team.alice.name)
+        team.helix.call("workspace.create", name="afar", host=HOST)
+        team.helix.call("workspace.attach", name="afar", room=team.channel.id)
+        yield team
+
+
+def lines(team):
+    tree = team.helix.tree()
+    return [node["details"] for path, node in tree.items() if path.startswith("hosts/")]
+
+
+def let_go(team):
+    team.helix.call("workspace.close", name="afar")
+    eventually(lambda: not (lines(team) or team.far.sessions()), what=team.far.sessions)
+
+
+@pytest.mark.parametrize("seat", [*VENDORS, "local"])
+def test_a_file_goes_there_and_a_document_comes_back_byte_for_byte(team, seat):
+    data, name = os.urandom(700_000), f"{new_tag()}.bin"
+
+    def plan(request):
+        path = re.search(r"/[^\n]*/inbox/1/a b\.bin", request.prompt)[0]
+        steps = [Run(f"cp {shlex.quote(path)} {name}"), Use("publish", {"path": name})]
+        return [*steps, Say("Done.")][len(request.tool_results)]
+
+    file = team.alice.upload(team.channel, "a b.bin", data)
+    question = team.ask(f"@{seat}", plan, files=[file])
+    assert team.answer(question)["message"] == "Done."
+    (document,) = team.answers(question, topic="document")
+    assert team.alice.download(document["file_ids"][0]) == data
+    (copy,) = team.far.state.glob(f"workspaces/*/files/{name}")
+    assert hashlib.sha256(copy.read_bytes()).digest() == hashlib.sha256(data).digest()
+    assert not list(team.helix.home.state.rglob(name))
+    eventually(lambda: not list(team.far.state.rglob("a b.bin")))
+
+
+def test_a_seat_is_confined_there_too(team):
+    (team.far.home / "diary.txt").write_text("canary-far")
+    look = f"cat {shlex.quote(str(team.far.home))}/diary.txt; ps -e | wc -l; echo looked"
+    seen = team.results(team.ask("@claude", Run(look)))
+    assert "looked" in seen
+    assert "canary-far" not in seen
+
+
+def test_a_command_waits_for_its_approval(team):
+    question = team.ask("@wary", Run("echo approved > approved.txt"))
+    (request,) = eventually(lambda: team.helix.call("request.list"))
+    assert not list(team.far.state.rglob("approved.txt"))
+    team.helix.cli("request", "allow", request["code"])
+    team.answer(question)
+    assert len(list(team.far.state.rglob("approved.txt"))) == 1
+
+
+@pytest.mark.parametrize("seat", EVERY_PROVIDER)
+@pytest.mark.parametrize("cut", ["at both ends", "unknown to the host"])
+def test_a_cut_in_mid_turn_ends_in_one_reply_and_no_orphan(team, seat, cut):
+    earlier = team.ask(f"@{seat}")
+    team.answer(earlier)
+    marker = new_tag()
+    question = team.ask(f"@{seat}", Run(f"touch {marker}; setsid sleep 600 & sleep 600"))
+    eventually(lambda: list(team.far.state.glob(f"workspaces/*/files/{marker}")))
+    eventually(lambda: team.helix.trace(question)["turns"][0]["state"] == "delivered")
+    before = team.far.sessions()
+    servers = [process for process in before if process.name().startswith("sshd")]
+    if cut == "unknown to the host":
+        for server in servers:
+            server.suspend()
+    os.kill(lines(team)[0]["pid"], signal.SIGKILL)
+
+    try:
+        team.answered_once_in_order([earlier, question])
+        assert not living(process for process in before if process not in servers)
+    finally:
+        for server in servers:
+            with suppress(psutil.NoSuchProcess):
+                server.resume()
+    assert any(earlier["tag"] in prompt for prompt in team.requests(question)[-1].prompts)
+    assert team.helix.sql("select max(failures) from turns") == [(0,)]
+
+
+def test_an_answer_that_was_finished_during_the_cut_is_posted_without_asking_again(team):
+    question, hold = team.under_way("claude")
+    client = psutil.Process(lines(team)[0]["pid"])
+    client.suspend()
+    hold.released.set()
+    transcripts = "workspaces/*/conversations/*/profile-*/.claude/projects/*/*.jsonl"
+    finished = re.compile(rf"answer to {question['tag']}.*turn_duration", re.S)
+    eventually(lambda: any(finished.search(t.read_text()) for t in team.far.state.glob(transcripts)))
+    client.kill()
+    team.answered_once_in_order([question])
+    assert len(team.requests(question)) == 1
+
+
+def test_while_the_host_is_away_the_room_is_told_and_other_rooms_go_on(team):
+    elsewhere = team.room("claude")
+    team.far.stop()
+    try:
+        question = team.ask("@claude")
+        assert f"cannot reach the host `{HOST}`" in team.notice(question, "unreachable")
+        team.answer(team.ask("@claude", channel=elsewhere))
+    finally:
+        team.far.start()
+    team.answered_once_in_order([question])
+
+
+def test_closing_lets_go_of_every_process_and_the_conversation_comes_back(team):
+    earlier = team.ask("@claude")
+    team.answer(earlier)
+    let_go(team)
+    question = team.ask("@claude")
+    team.answer(question)
+    assert any(earlier["tag"] in prompt for prompt in team.requests(question)[-1].prompts[:-1])
+
+
+def test_nothing_there_outlives_a_killed_daemon_and_no_key_is_left(team):
+    question, hold = team.under_way("claude")
+    team.helix.kill()
+    eventually(lambda: not team.far.sessions(), what=team.far.sessions)
+    hold.released.set()
+    team.helix.up()
+    team.answered_once_in_order([question])
+    found = subprocess.run(["grep", "-rl", MADE_UP_KEY, team.far.state], capture_output=True)
+    assert (found.returncode, found.stdout) == (1, b"")
+
+
+@pytest.mark.parametrize(
+    ("host", "cause"),
+    [
+        ("stranger", "its host key is not known"),  # although the user's configuration allows that
+        ("keyless", "it refused the login"),
+        ("ssh://127.0.0.1:1", "Connection refused"),
+    ],
+)
+def test_a_host_that_cannot_be_used_is_refused_with_the_cause(team, host, cause):
+    with pytest.raises(HelixError, match=f"cannot reach the host `{host}`: .*{cause}"):
+        team.helix.call("workspace.create", name="nowhere", host=host)
+    assert "nowhere" not in [node["name"] for node in team.helix.call("workspace.list")]
+
+
+@pytest.mark.parametrize(
+    ("script", "cause"),
+    [(None, "install Helix on that host"), ("echo; echo helix outpost 0; cat", "another version")],
+)
+def test_so_is_one_without_this_helix(team, script, cause):
+    program = team.far.home / "bin/helix"
+    kept = program.rename(program.with_name("kept"))
+    if script:
+        program.write_text(f"#!/bin/sh\n{script}\n")
+        program.chmod(0o755)
+    try:
+        with pytest.raises(HelixError, match=cause):
+            team.helix.call("workspace.create", name="nowhere", host=HOST)
+    finally:
+        kept.replace(program)
+
+
+def test_a_login_is_needed_on_each_host_and_holds_up_only_that_host(team):
+    team.helix.add_account("login", "claude", None)
+    team.configure("wary", account="login")
+    question = team.ask("@wary")
+    assert f"helix account login login --host {HOST}" in team.notice(question, "cannot-start")
+    team.configure("wary", account="claude")
+    team.answer(question)
