@@ -17,14 +17,14 @@ SYSTEM := .cache/system
 
 export PATH := $(PATH):$(CURDIR)/$(SYSTEM)/bin
 
-.PHONY: run test check bench chaos exhaustive lock bubblewrap chromium node
+.PHONY: run test check bench chaos exhaustive lock bubblewrap chromium openssh node
 
 run:
 	@$(MAKE) --silent --no-print-directory --jobs=2 $(HELIX) $(PAGE)
 	@echo "For the helix command in another terminal: . \"$$PWD/$(BIN)/activate\""
 	@exec $(BIN)/helix up
 
-test: $(TOOLS) $(PAGE) $(PROGRAMS) $(MODELS)/$(MODEL) bubblewrap chromium
+test: $(TOOLS) $(PAGE) $(PROGRAMS) $(MODELS)/$(MODEL) bubblewrap chromium openssh
 	$(BIN)/pytest --numprocesses 3 --dist loadfile
 
 check: $(TOOLS) $(WEB_TOOLS)
@@ -34,7 +34,7 @@ check: $(TOOLS) $(WEB_TOOLS)
 	$(BIN)/lint-imports
 	cd webapp && npm run --silent check
 
-bench: $(TOOLS) $(PAGE) $(PROGRAMS) bubblewrap
+bench: $(TOOLS) $(PAGE) $(PROGRAMS) bubblewrap openssh
 	$(BIN)/python -m bench.recovery
 	$(BIN)/python -m bench.turn
 	$(BIN)/python -m bench.usage
@@ -42,12 +42,13 @@ bench: $(TOOLS) $(PAGE) $(PROGRAMS) bubblewrap
 	$(BIN)/python -m bench.search
 	$(BIN)/python -m bench.stop
 	$(BIN)/python -m bench.council
+	$(BIN)/python -m bench.workspaces
 
 chaos: $(TOOLS) $(PAGE) $(PROGRAMS) bubblewrap
 	$(BIN)/python -m tests.chaos --seed $(SEED)
 
 # The rest of the sweeps and searches of which `make test` runs a part.
-exhaustive: $(TOOLS) $(PAGE) $(PROGRAMS) bubblewrap
+exhaustive: $(TOOLS) $(PAGE) $(PROGRAMS) bubblewrap openssh
 	$(BIN)/pytest --numprocesses 3 --dist loadfile -m exhaustive
 	$(BIN)/python -m tests.protocols.council.search
 
@@ -96,3 +97,7 @@ bubblewrap:
 
 chromium:
 	@scripts/provide chromium chromium $(SYSTEM)
+
+openssh:
+	@scripts/provide ssh openssh-client $(SYSTEM)
+	@scripts/provide sshd openssh-server $(SYSTEM)

@@ -14,7 +14,6 @@ from protocols.redaction import passwords_in, redact
 from protocols.vendor import Account
 
 
-
 class Bot(BaseModel, frozen=True):
     user_id: str
     token: str = Field(repr=False)

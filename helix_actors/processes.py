@@ -23,6 +23,7 @@ def start(
     if_orphaned: signal.Signals = signal.SIGKILL,
     under: Sequence[str] = (),
     keeping: Sequence[int] = (),
+    stdin: int = subprocess.DEVNULL,
     stdout: int | None = subprocess.DEVNULL,
 ) -> Process:
     """Start a child in a session of its own, where the terminal's Ctrl-C does not reach it.
@@ -33,7 +34,7 @@ def start(
         [*under, "setpriv", f"--pdeathsig={if_orphaned.name.removeprefix('SIG')}", *argv],
         env=environment,
         cwd="/",
-        stdin=subprocess.DEVNULL,
+        stdin=stdin,
         stdout=stdout,
         stderr=subprocess.PIPE,
         pass_fds=keeping,

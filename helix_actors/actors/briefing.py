@@ -2,15 +2,15 @@
 
 import secrets
 import tempfile
-from io import BytesIO
 from functools import partial
+from io import BytesIO
 from pathlib import Path
 
 from attrs import evolve
 
-from helix_actors.machines import folders
 from helix_actors.chat.interface import Chat, ChatRefused
 from helix_actors.chat.transfer import persevere
+from helix_actors.machines import folders
 from helix_actors.services import Services
 from helix_actors.store.conversations import Turn, Unseen
 from protocols.chat import Attachment
@@ -46,13 +46,13 @@ async def with_files(
     for number, file in enumerate(message.files, start=1):
         with tempfile.TemporaryFile(dir=services.home.state) as copy:
             if await _fetch(chat, conversation.seat, file, Path(f"/proc/self/fd/{copy.fileno()}")):
-                files.append(await folders.deliver(machine, berth, number, file.name, copy))
+                files.append(await folders.deliver(machine, berth, str(number), file.name, copy))
             else:
                 missing.append(file.name)
     exact_copy = None
     if vendor and vendor.distorts(message.text):
         text = BytesIO(message.text.encode())
-        exact_copy = await folders.deliver(machine, berth, 0, "message.txt", text)
+        exact_copy = await folders.deliver(machine, berth, "0", "message.txt", text)
     return evolve(brief, files=files, missing_files=missing, exact_copy=exact_copy)
 
 

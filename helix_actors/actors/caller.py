@@ -13,9 +13,9 @@ from helix_actors.actors import models
 from helix_actors.actors.briefing import brief_for, with_files
 from helix_actors.actors.engine import TICK, Engine, OnDelivery, TellRoom
 from helix_actors.local.diary import Diary
-from helix_actors.machines import folders
 from helix_actors.local.endpoint import Endpoint
 from helix_actors.local.exchange import Exchange
+from helix_actors.machines import folders
 from helix_actors.services import Services
 from helix_actors.store.conversations import Conversation, Turn, Unseen
 from helix_actors.tools.bench import Bench

@@ -23,7 +23,6 @@ from helix_actors.actors.pty import Running
 from helix_actors.bell import Bell
 from helix_actors.errors import HelixError, Outage
 from helix_actors.machines import staging
-from protocols.vendors import LOCAL
 from helix_actors.profiles.personas import persona_of
 from helix_actors.services import Services
 from helix_actors.store import conversations, memory, turns
@@ -37,6 +36,7 @@ from protocols.persona import Persona
 from protocols.transcript import Answer, Progress, Trouble
 from protocols.turn import ACCOUNT_CAUSES
 from protocols.vendor import Activity, Tools
+from protocols.vendors import LOCAL
 from supervisors import ActorGone, Intensity, Policy, Request, Strategy, Supervisor
 
 _REOFFER_SECONDS = 5
@@ -88,7 +88,9 @@ class Conversation(Supervisor):
             case Activity() | Progress() | Running() if self._pair:
                 self._pair.take(message)
             case Vacate(workspace_id):
-                if (workspace := self._stored and self._stored.workspace) and workspace.id == workspace_id:
+                if (
+                    workspace := self._stored and self._stored.workspace
+                ) and workspace.id == workspace_id:
                     self.receive(Retire())
             case Retire():
                 self._retiring = True
@@ -261,7 +263,9 @@ class Conversation(Supervisor):
             place = await services.here.run(staging.place, past, LOCAL)
             parts = services, conversation, account, persona, bench, self._tell_room
             return Caller(self.root, *parts, place)
-        start = await launcher.prepare(services, conversation, account, persona, link, resume=resume)
+        start = await launcher.prepare(
+            services, conversation, account, persona, link, resume=resume
+        )
         self._pair = Pair(self, services, seat, start, bench, self._tell_room)
         return self._pair
 

@@ -15,11 +15,11 @@ from attrs import evolve, frozen
 from helix_actors.actors import allowance, launcher
 from helix_actors.actors.engine import Engine
 from helix_actors.actors.hindsight import read_back
-from helix_actors.errors import Outage
-from helix_actors.machines import folders
 from helix_actors.actors.legacy import Legacy
 from helix_actors.actors.messages import COUNCILS, HERALD, OUTBOX, Flush, Review, Stir
 from helix_actors.council import calls
+from helix_actors.errors import Outage
+from helix_actors.machines import folders
 from helix_actors.services import Services
 from helix_actors.store import attempts, councils, memory
 from helix_actors.store.attempts import Attempt
@@ -39,7 +39,6 @@ from protocols.turn import (
     set_aside,
 )
 from supervisors import Ref
-
 
 _TIDY_SECONDS = 0.5
 _LOGIN_SECONDS = 600

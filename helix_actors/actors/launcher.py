@@ -57,7 +57,10 @@ async def prepare(
         )
         if not (casting.api_key or await learn_login(services, conversation, account)):
             raise HelixError(login_cure(account, workspace.host))
-    machine, past = services.machine(workspace), past_of(conversation, casting.vendor, resume=resume)
+    machine, past = (
+        services.machine(workspace),
+        past_of(conversation, casting.vendor, resume=resume),
+    )
     stage = await machine.run(staging.stage, past, casting)
     return Start(machine, VENDORS[casting.vendor], stage, persona.tools, bool(casting.api_key))
 

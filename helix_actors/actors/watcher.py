@@ -1,13 +1,10 @@
 """Follows a conversation's transcript, and tells its parent how the current prompt is faring."""
 
-from pathlib import Path
-
 from attrs import define, frozen
 
 from helix_actors.actors.launcher import Start
 from helix_actors.terminal.transcript import open_transcript
 from protocols.transcript import Entry, Progress
-from protocols.vendor import Vendor
 from supervisors import Actor, Request
 
 

@@ -9,10 +9,10 @@ from helix_actors.control import client
 from helix_actors.credentials import Credentials
 from helix_actors.errors import HelixError
 from helix_actors.home import Home
+from helix_actors.machines import ssh
 from helix_actors.terminal.jail import Jail
 from helix_actors.terminal.profile import remove
 from helix_actors.terminal.program import find_program
-from helix_actors.machines import ssh
 from protocols.vendor import Vendor
 
 

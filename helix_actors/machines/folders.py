@@ -1,6 +1,7 @@
 """Errands in a conversation's folder: its inbox, the files that its model names, its commands."""
 
 import os
+import secrets
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path, PurePath
@@ -20,12 +21,9 @@ from protocols.workspace import Berth
 PART = 256 * 1024
 
 
-class File:
+class Outgoing:
     def __init__(self, file: BinaryIO) -> None:
         self._file = file
-
-    async def path(self) -> Path:
-        return Path(self._file.name)
 
     async def size(self) -> int:
         return os.fstat(self._file.fileno()).st_size
@@ -34,30 +32,48 @@ class File:
         await trio.lowlevel.checkpoint()
         return os.pread(self._file.fileno(), size, offset)
 
+
+class Incoming:
+    """It gets its name only when it is whole, since another call may be at it too."""
+
+    def __init__(self, draft: BinaryIO, path: Path) -> None:
+        self._draft, self._path = draft, path
+
     async def write(self, data: bytes) -> None:
         await trio.lowlevel.checkpoint()
-        self._file.write(data)
-        self._file.flush()
+        self._draft.write(data)
+
+    async def finish(self) -> Path:
+        self._draft.flush()
+        return Path(self._draft.name).rename(self._path)
 
 
 @asynccontextmanager
-async def open_named(site: Site, berth: Berth, name: str, in_inbox: bool) -> AsyncIterator[File]:
+async def open_named(
+    site: Site, berth: Berth, name: str, in_inbox: bool
+) -> AsyncIterator[Outgoing]:
     with site.folder(berth).open(name, in_inbox=in_inbox) as file:
-        yield File(file)
+        yield Outgoing(file)
 
 
 @asynccontextmanager
-async def open_in_inbox(site: Site, berth: Berth, number: int, name: str) -> AsyncIterator[File]:
-    with site.folder(berth).place_for(number, name).open("wb") as file:
-        yield File(file)
+async def open_in_inbox(site: Site, berth: Berth, slot: str, name: str) -> AsyncIterator[Incoming]:
+    path = site.folder(berth).place_for(slot, name)
+    with path.with_name(f".{secrets.token_hex(8)}").open("wb") as draft:
+        yield Incoming(draft, path)
 
 
-async def deliver(machine: Machine, berth: Berth, number: int, name: str, source: BinaryIO) -> Path:
-    """Copy a file of the daemon's into the inbox."""
-    async with machine.open(open_in_inbox, berth, number, name) as file:
+async def find_in_inbox(site: Site, berth: Berth, slot: str, name: str) -> Path | None:
+    return path if (path := site.folder(berth).place_for(slot, name)).exists() else None
+
+
+async def deliver(machine: Machine, berth: Berth, slot: str, name: str, source: BinaryIO) -> Path:
+    """Copy a whole file of the daemon's into the inbox."""
+    source.seek(0)
+    async with machine.open(open_in_inbox, berth, slot, name) as file:
         while part := source.read(PART):
             await file.write(part)
-        return await file.path()
+        return await file.finish()
 
 
 async def empty_inbox(site: Site, berth: Berth) -> None:

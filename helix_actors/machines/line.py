@@ -85,7 +85,9 @@ class Line:
                 await ssh.lost(self.host)
         except Exception as raised:
             error = root_cause(raised)
-            self.end(error if isinstance(error, Unreachable) else Unreachable(self.host, str(error)))
+            self.end(
+                error if isinstance(error, Unreachable) else Unreachable(self.host, str(error))
+            )
             raise self.failure or error from raised
         finally:
             self.end()

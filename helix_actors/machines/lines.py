@@ -32,7 +32,9 @@ class Lines:
         assert workspace.host
         line, (_, next_try) = self._lines.get(workspace.key), self._failures_of(workspace.key)
         if line is None or (line.failure and trio.current_time() >= next_try):
-            line = self._lines[workspace.key] = Line(workspace.host, workspace.key, self._tools_port)
+            line = self._lines[workspace.key] = Line(
+                workspace.host, workspace.key, self._tools_port
+            )
             self.dial(line)
         return line
 

@@ -99,7 +99,9 @@ class _Outpost:
             error = root_cause(raised)
             is_crash = not isinstance(error, HelixError)
             words = "".join(traceback.format_exception(error)) if is_crash else str(error)
-            self._sender.send(wire.Failure(asked.id, words.encode(errors="replace").decode(), is_crash))
+            self._sender.send(
+                wire.Failure(asked.id, words.encode(errors="replace").decode(), is_crash)
+            )
         finally:
             del self._running[asked.id]
             if isinstance(asked, wire.Open):

@@ -83,4 +83,4 @@ async def _greeting(host: str, incoming: trio.abc.ReceiveStream) -> bytes:
                 return early
             if is_whole:
                 raise Unreachable(host, "its Helix is another version; install this one there")
-    await lost(host)
+    return await lost(host)

@@ -26,11 +26,11 @@ class Folder:
     def profile(self, generation: int) -> Path:
         return self.path / f"profile-{generation}"
 
-    def place_for(self, number: int | str, name: str) -> Path:
+    def place_for(self, slot: str, name: str) -> Path:
         """A path for a file that somebody else named. Its own directory keeps twins apart."""
         safe = re.sub(r"[^\w .,()+-]", "_", name).lstrip(".- ")
         fitted = safe.encode()[-_LONGEST_NAME:].decode(errors="ignore")
-        directory = self.inbox / str(number)
+        directory = self.inbox / slot
         directory.mkdir(parents=True, exist_ok=True)
         return directory / (fitted or "file")
 

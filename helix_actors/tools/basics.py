@@ -1,17 +1,11 @@
 """Tools for a provider that has none of its own for the purpose."""
 
-import signal
-from pathlib import Path
-
-import trio
 from pydantic import Field
 
-from helix_actors.machines import folders
 from helix_actors.errors import HelixError
-from helix_actors.terminal.program import Program
+from helix_actors.machines import folders
 from helix_actors.tools.tool import Context, Tool
 from protocols.requests import Permission, Question
-from protocols.vendor import Launch
 
 _PAGE = 32 * 1024
 _COMMAND_SECONDS = 600

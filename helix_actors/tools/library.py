@@ -1,6 +1,5 @@
 """Listing, reading and comparing the library's documents."""
 
-import secrets
 from itertools import groupby
 from typing import Annotated
 
@@ -8,6 +7,8 @@ from pydantic import Field
 
 from helix_actors.errors import HelixError
 from helix_actors.library import catalog
+from helix_actors.library.accession import scratch_file
+from helix_actors.machines import folders
 from helix_actors.store import contents, documents, search
 from helix_actors.tools.scope import visible_channels
 from helix_actors.tools.tool import Context, Tool
@@ -97,13 +98,12 @@ class CompareVersions(_AboutDocument):
 
 async def _lend(context: Context, version: Version) -> str:
     """Put a copy in the inbox, which is emptied when the turn ends."""
+    place = context.turn.conversation.berth, f"library-{version.id}", version.name
     try:
-        path = context.folder.place_for(f"library-{version.id}", version.name)
-        if not path.exists():
-            draft = path.with_name(f".{secrets.token_hex(8)}")  # another call may be at it too
-            with draft.open("wb") as copy:
+        if not (path := await context.machine.run(folders.find_in_inbox, *place)):
+            with scratch_file(context.services) as copy:
                 await contents.copy(context.services.db, documents.content_of(version), copy)
-            draft.rename(path)
-    except OSError as error:
-        return f"No copy of the file could be made ({error.strerror})."
+                path = await folders.deliver(context.machine, *place, copy)
+    except HelixError as error:
+        return f"{error}."
     return f"Until this turn ends, the whole file is at {quoted(path)}."

@@ -1,8 +1,6 @@
 """Publishing a document."""
 
-import os
 from io import BytesIO
-from typing import BinaryIO
 
 from pydantic import Field
 

@@ -8,9 +8,9 @@ from typing import ClassVar
 from attrs import frozen
 from pydantic import BaseModel, ConfigDict
 
+from helix_actors.machines.machine import Machine
 from helix_actors.services import Services
 from helix_actors.store.conversations import Turn
-from helix_actors.machines.machine import Machine
 from protocols.requests import Decision, Permission, Question
 from protocols.tools import ToolSpec
 from supervisors import Ref

@@ -1,6 +1,5 @@
 """A workspace on another host, behind a real sshd."""
 
-import hashlib
 import os
 import re
 import shlex
@@ -61,10 +60,10 @@ def test_a_file_goes_there_and_a_document_comes_back_byte_for_byte(team, seat):
     file = team.alice.upload(team.channel, "a b.bin", data)
     question = team.ask(f"@{seat}", plan, files=[file])
     assert team.answer(question)["message"] == "Done."
-    (document,) = team.answers(question, topic="document")
+    (document,) = team.answers(question, topic="file-")
     assert team.alice.download(document["file_ids"][0]) == data
     (copy,) = team.far.state.glob(f"workspaces/*/files/{name}")
-    assert hashlib.sha256(copy.read_bytes()).digest() == hashlib.sha256(data).digest()
+    assert copy.read_bytes() == data
     assert not list(team.helix.home.state.rglob(name))
     eventually(lambda: not list(team.far.state.rglob("a b.bin")))
 
@@ -120,7 +119,9 @@ def test_an_answer_that_was_finished_during_the_cut_is_posted_without_asking_aga
     hold.released.set()
     transcripts = "workspaces/*/conversations/*/profile-*/.claude/projects/*/*.jsonl"
     finished = re.compile(rf"answer to {question['tag']}.*turn_duration", re.S)
-    eventually(lambda: any(finished.search(t.read_text()) for t in team.far.state.glob(transcripts)))
+    eventually(
+        lambda: any(finished.search(t.read_text()) for t in team.far.state.glob(transcripts))
+    )
     client.kill()
     team.answered_once_in_order([question])
     assert len(team.requests(question)) == 1

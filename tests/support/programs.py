@@ -10,11 +10,11 @@ import hypercorn.trio
 import trio
 
 from helix_actors.errors import HelixError
+from helix_actors.machines.machine import Here
 from helix_actors.terminal.jail import Jail
 from helix_actors.terminal.program import find_program
 from helix_actors.terminal.terminal import open_terminal
 from helix_actors.terminal.transcript import open_transcript
-from helix_actors.machines.machine import Here
 from helix_actors.tools.server import tool_app
 from protocols.requests import Decision
 from protocols.text import plain
