@@ -9,6 +9,7 @@ from tests.support import mcp_server
 from tests.support.asking import code_of, pending
 from tests.support.helix import VENDORS, eventually
 from tests.support.model.script import Hold, Run, Use
+from tests.support.sshd import HOST, open_sshd
 from tests.support.talk import new_tag, open_team
 
 WORDS = dict(zip(VENDORS, ("aardvark", "bandicoot", "capybara"), strict=True))
@@ -48,11 +49,11 @@ def save(team, name, text):
     path.write_text(text)
 
 
-def project(team, seat, profile, *servers, name=None):
+def project(team, seat, profile, *servers, name=None, host=None):
     """The room of a new project, and the name that the project and its profile share."""
     name, room = name or new_tag().replace("tag", "p"), team.room(seat)
     save(team, f"profiles/{name}.yaml", profile)
-    team.helix.call("workspace.create", name=name)
+    team.helix.call("workspace.create", name=name, host=host)
     eventually(lambda: room.id in [each["id"] for each in team.helix.call("room.list")])
     team.helix.call("workspace.attach", name=name, room=room.id)
     team.helix.call("workspace.set", name=name, mcp_servers=servers, profiles={seat: name})
@@ -188,6 +189,15 @@ def test_a_turn_outlives_its_servers_troubles(team):
     assert "out of cheese, with [redacted]" in team.results(question)
     define(team, "flaky", server("mended"))
     assert team.use("flaky_odd_na_me", "local", room) == "mended: {}"
+
+
+def test_a_remote_workspaces_server_runs_there(team, tmp_path):
+    with open_sshd(tmp_path, team.helix) as far:
+        room, name = project(team, "local", "tools: auto", "aardvark", host=HOST)
+        assert "with [redacted]" in team.use("aardvark_crash", "local", room)
+        assert str(far.state) in team.use("aardvark_shell", "local", room, text="pwd")
+        team.helix.call("workspace.close", name=name)
+        eventually(lambda: not far.sessions(), what=far.sessions)
 
 
 @EXHAUSTIVE
