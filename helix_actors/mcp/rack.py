@@ -12,7 +12,7 @@ from attrs import evolve
 
 from helix_actors.actors.messages import OUTBOX, Flush
 from helix_actors.config import nearest
-from helix_actors.errors import HelixError, root_cause
+from helix_actors.errors import HelixError
 from helix_actors.services import Services
 from helix_actors.store import turns
 from helix_actors.store.conversations import Conversation
@@ -58,17 +58,14 @@ class Rack:
             yield
             return
         sdk = await trio.to_thread.run_sync(importlib.import_module, "helix_actors.mcp.client")
-        try:
-            async with trio.open_nursery() as nursery:
-                for each in persona.mcp_servers:
-                    server = evolve(each, writes=each.writes or persona.tools is Tools.AUTO)
-                    parts = self._services, self._conversation.berth, server, nursery
-                    self._connections[server.name] = sdk.Connection(*parts)
-                await self._stock(taken, nursery)
-                yield
-                nursery.cancel_scope.cancel()
-        except ExceptionGroup as group:  # the conversation's own, which is judged by its type
-            raise root_cause(group) from None
+        async with trio.open_nursery() as nursery:
+            for each in persona.mcp_servers:
+                server = evolve(each, writes=each.writes or persona.tools is Tools.AUTO)
+                parts = self._services, self._conversation.berth, server, nursery
+                self._connections[server.name] = sdk.Connection(*parts)
+            await self._stock(taken, nursery)
+            yield
+            nursery.cancel_scope.cancel()
 
     async def _stock(self, taken: Collection[str], background: trio.Nursery) -> None:
         listed: dict[str, list[ToolSpec]] = {}

@@ -1,6 +1,7 @@
 """Profiles and MCP servers, through the daemon and the vendors' real programs."""
 
 import json
+import re
 import sys
 
 import pytest
@@ -90,7 +91,7 @@ def test_three_workspaces_at_once_show_nothing_of_each_other(team):
         room, _ = project(team, seat, profile, word, name=word)
         holds.append(hold := Hold(Run(f"({look}) | tr '\\0' '\\n' | cut -c-300 | sort -u")))
         served = Use(f"{word}_shell", {"text": look})
-        odd = Use(f"{word}_odd_na_me", {"_filter": "x", "ids": [1]})
+        odd = Use(f"{word}_odd_na_me", {"_filter": f"{word}.mark", "ids": [1]})
         plan = Run(f"touch {word}.mark"), hold, served, odd
         questions[word] = team.ask(f"@{seat}", *plan, channel=room)
     assert all(hold.reached.wait(120) for hold in holds), team.helix.log
@@ -107,6 +108,7 @@ def test_three_workspaces_at_once_show_nothing_of_each_other(team):
         assert f"/{word}.mark" in by_server
         assert "API_TOKEN=[redacted]" in by_server
         assert "$filter" in odd
+        assert not [tool for tool in last.tools if re.search("(?i)agent|task|thread_", tool)]
         log = json.dumps([each.body for each in team.requests(question)])
         assert [each for each in WORDS.values() if each in log] == [word]
         assert secret(word) not in log + team.helix.log
