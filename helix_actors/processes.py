@@ -3,10 +3,11 @@
 import os
 import signal
 import subprocess
+import tempfile
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import trio
 
@@ -23,6 +24,7 @@ def start(
     if_orphaned: signal.Signals = signal.SIGKILL,
     under: Sequence[str] = (),
     keeping: Sequence[int] = (),
+    stdin: int = subprocess.DEVNULL,
     stdout: int | None = subprocess.DEVNULL,
 ) -> Process:
     """Start a child in a session of its own, where the terminal's Ctrl-C does not reach it.
@@ -33,7 +35,7 @@ def start(
         [*under, "setpriv", f"--pdeathsig={if_orphaned.name.removeprefix('SIG')}", *argv],
         env=environment,
         cwd="/",
-        stdin=subprocess.DEVNULL,
+        stdin=stdin,
         stdout=stdout,
         stderr=subprocess.PIPE,
         pass_fds=keeping,
@@ -80,6 +82,39 @@ async def follow(
         status = await exit_status(process.pid)
         nursery.cancel_scope.relative_deadline = 0.1  # for its last words
     return status, bytes(recent)
+
+
+class Captured(NamedTuple):
+    status: int
+    output: bytes
+    last_words: bytes
+
+
+async def capture(
+    argv: Sequence[Path | str], environment: Mapping[str, str], given: bytes, most: int
+) -> Captured:
+    """Run a child on the input `given`. It is ended once it has written more than `most` bytes."""
+    with tempfile.TemporaryFile() as file:
+        file.write(given)
+        file.seek(0)
+        child = start(argv, environment, stdin=file.fileno(), stdout=subprocess.PIPE)
+    output = bytearray()
+
+    async def read_output() -> None:
+        assert child.stdout
+        async with trio.lowlevel.FdStream(os.dup(child.stdout.fileno())) as stream:
+            async for piece in stream:
+                output.extend(piece)
+                if len(output) > most:
+                    return os.killpg(child.pid, signal.SIGKILL)
+
+    async with reaped(child), trio.open_nursery() as nursery:
+        try:
+            nursery.start_soon(read_output)
+            status, last_words = await follow(child)
+        finally:
+            os.killpg(child.pid, signal.SIGKILL)  # its own children too
+    return Captured(status, bytes(output), last_words)
 
 
 async def exit_status(pid: int) -> int:

@@ -2,12 +2,15 @@
 
 from helix_actors.store.dump import Contents
 
-FORMAT = 1
+FORMAT = 2
 
 MANIFEST = "manifest.json"
 CONFIG = "helix.toml"
 TABLES = "tables"
 CONVERSATIONS = "conversations"
+WORKSPACES = "workspaces"
+TREES = (CONVERSATIONS, WORKSPACES)
+"""Each is named as in the home. Format 1 has no workspaces."""
 
 # GNU tar's headers for a file with holes, of which only the stretches with data are stored.
 SPARSE_SIZE, SPARSE_COUNT, SPARSE_MAP = "GNU.sparse.size", "GNU.sparse.numblocks", "GNU.sparse.map"

@@ -3,10 +3,13 @@
 import json
 import re
 from collections.abc import Iterable
+from pathlib import PurePath
 
 import tomlkit
 
 from protocols.redaction import redact, without_passwords
+
+_GIT_OBJECT = re.compile(r"\.git/(.+/)?objects/([0-9a-f]{2}/|pack/pack-)[0-9a-f]{38,64}(\.pack)?$")
 
 
 class Mask:
@@ -22,6 +25,11 @@ class Mask:
         for secret in sorted(self._spellings, key=len, reverse=True):
             data = data.replace(secret, b"*" * len(secret))
         return data
+
+
+def is_git_object(name: PurePath) -> bool:
+    """One changed byte would make it unreadable, and with it all the history that it is part of."""
+    return bool(_GIT_OBJECT.search(str(name)))
 
 
 def shareable_config(text: str, mask: Mask) -> str:

@@ -20,8 +20,9 @@ from helix_actors.terminal.profile import remove
 
 def restore(home: Home, file: Path) -> None:
     with home.claimed():
-        if home.conversations.exists() and any(home.conversations.iterdir()):
-            raise HelixError(f"{home.conversations} is not empty; restore into a new home")
+        for tree in (home.state / name for name in layout.TREES):
+            if tree.exists() and any(tree.iterdir()):
+                raise HelixError(f"{tree} is not empty; restore into a new home")
         staging = home.state / "restoring"
         remove(staging)  # left by a restore that was killed
         staging.mkdir(mode=0o700)
@@ -47,8 +48,9 @@ def _install(home: Home, manifest: Manifest, staging: Path) -> None:
             undo.callback(remove, home.postgres)
 
         def place_files() -> None:
-            (staging / layout.CONVERSATIONS).replace(home.conversations)
-            undo.callback(remove, home.conversations)
+            for tree in layout.TREES:
+                (staging / tree).replace(home.state / tree)
+                undo.callback(remove, home.state / tree)
             if not is_configured:
                 write_private(home.config_file, settings)
                 undo.callback(remove, home.config_file)

@@ -10,7 +10,7 @@ from typing import IO
 import trio
 
 from helix_actors.backup import layout
-from helix_actors.backup.masking import Mask, shareable_config
+from helix_actors.backup.masking import Mask, is_git_object, shareable_config
 from helix_actors.backup.pack import Packer, packing
 from helix_actors.backup.walk import walk
 from helix_actors.config import Config, config_text, load_config
@@ -33,7 +33,7 @@ def back_up(home: Home, file: Path, left_out: Callable[[str], None]) -> None:
             # The database comes first, so that every offset in it lies within its transcript.
             _add_database(packer, home, config, credentials.known, file)
             credentials.learn_all(config)  # a login may have been refreshed
-            _add_conversations(packer, home, Mask(credentials.known), left_out)
+            _add_files(packer, home, Mask(credentials.known), left_out)
     except OSError as error:
         raise _unwritable(file, error) from None
 
@@ -74,15 +74,17 @@ async def _snapshot(
         return await session.run(dump.save, write)
 
 
-def _add_conversations(
+def _add_files(
     packer: Packer, home: Home, mask: Mask, left_out: Callable[[str], None]
 ) -> None:
     def named(path: PurePath) -> str:
-        own = [os.fsdecode(mask(os.fsencode(part))) for part in path.parts[2:]]
-        return "/".join([layout.CONVERSATIONS, *path.parts[:2], *own])
+        own = [os.fsdecode(mask(os.fsencode(part))) for part in path.parts[3:]]
+        return "/".join([*path.parts[:3], *own])
 
-    for found in walk(home.conversations, lambda path: left_out(named(path))):
-        packer.add(named(found.name), found.descriptor, found.status, mask)
+    for tree in layout.TREES:
+        for found in walk(home.state / tree, lambda path: left_out(named(path))):
+            fitting = Mask(()) if is_git_object(found.name) else mask
+            packer.add(named(found.name), found.descriptor, found.status, fitting)
 
 
 def _unwritable(file: Path, error: OSError) -> HelixError:

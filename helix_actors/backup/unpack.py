@@ -28,7 +28,7 @@ def unpack(file: Path, into: Path) -> Manifest:
     try:
         with gzip.open(file) as stream, tarfile.open(fileobj=stream, mode="r|") as archive:
             manifest = _manifest(archive, file)
-            for directory in (layout.TABLES, layout.CONVERSATIONS):
+            for directory in (layout.TABLES, *layout.TREES):
                 (into / directory).mkdir(mode=0o700)
             missing = {layout.CONFIG, *(f"{layout.TABLES}/{table}" for table in manifest.tables)}
             while member := archive.next():
@@ -71,8 +71,8 @@ def _is_in_place(member: tarfile.TarInfo, into: Path, expected: set[str]) -> boo
     )
     if name.is_absolute() or ".." in name.parts:
         return False
-    if name.parts[:1] == (layout.CONVERSATIONS,):
-        is_known = belongs(PurePath(*name.parts[1:]), kind)
+    if name.parts and name.parts[0] in layout.TREES:
+        is_known = belongs(name, kind)
     else:
         is_known = member.name in expected and kind == stat.S_IFREG
     # An earlier member may be a link, and nothing is written through one.

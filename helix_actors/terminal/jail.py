@@ -1,6 +1,7 @@
 """Confinement: the command line and environment under which a vendor's program runs."""
 
 import os
+import secrets
 import shutil
 import subprocess
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -108,8 +109,7 @@ class Jail:
             for target, source in profile.mount_points(home, launch).items():
                 mounts += ["--bind", str(source), str(target)]
             for name in launch.hidden:
-                hidden = str(profile.real_directory(workdir / name))
-                mounts += ["--tmpfs", hidden, "--remount-ro", hidden]
+                mounts += _hiding(workdir / name)
             isolation = [*_ISOLATION, *_identity(), *([] if network else ["--unshare-net"])]
             argv = [self.bubblewrap, *isolation, *mounts, "--chdir", str(workdir), "--", *argv]
         # Secrets travel in the environment: anyone on the host can read a command line.
@@ -124,6 +124,16 @@ class Jail:
 
 def _mounts(how: str, paths: Iterable[Path | str]) -> list[str]:
     return [word for path in paths for word in (how, str(path), str(path))]
+
+
+def _hiding(path: Path) -> list[str]:
+    """What has that name may be a person's own, so it is never removed."""
+    if path.is_symlink():  # a mount would follow it
+        path.rename(f"{path}.aside-{secrets.token_hex(4)}")
+    if path.exists() and not path.is_dir():
+        return _mounts("--ro-bind", [path])
+    path.mkdir(exist_ok=True)
+    return ["--tmpfs", str(path), "--remount-ro", str(path)]
 
 
 def environment(program: Program, home: Path) -> dict[str, str]:

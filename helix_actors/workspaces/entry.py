@@ -1,8 +1,20 @@
 """Making a workspace ready for a conversation."""
 
 from helix_actors.services import Services
+from helix_actors.store import worktrees
 from helix_actors.store.conversations import Conversation
+from helix_actors.workspaces.worktrees import make_ready
+from protocols.git import briefing
 
 
-async def furnish(services: Services, conversation: Conversation) -> None:
-    """Make its working directory ready, before its engine opens. A `HelixError` tells the room."""
+async def furnish(services: Services, conversation: Conversation) -> str:
+    """Make its working directory ready, before its engine opens. A `HelixError` tells the room.
+
+    Return what its model should know of the place.
+    """
+    workspace = conversation.workspace
+    if not (workspace and workspace.repository):
+        return ""
+    worktree = await services.db.run(worktrees.claim, conversation)
+    await services.machine(workspace).run(make_ready, worktree, None)
+    return briefing(worktree)
