@@ -40,6 +40,7 @@ bench: $(TOOLS) $(PAGE) $(PROGRAMS) bubblewrap
 	$(BIN)/python -m bench.usage
 	$(BIN)/python -m bench.local
 	$(BIN)/python -m bench.search
+	$(BIN)/python -m bench.git
 	$(BIN)/python -m bench.stop
 	$(BIN)/python -m bench.council
 

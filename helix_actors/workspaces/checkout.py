@@ -121,7 +121,7 @@ class Checkout:
                 parents = [published]
             elif not await store.contains(head, published):
                 parents.append(published)
-        tree = await self._unveiled(tree, start, head)
+        tree = await self._unveiled(tree, start, parents)
         if len(parents) == 1 and tree == await store.tree_of(parents[0]):
             tip = parents[0]
         elif last and not message and await self._is_made_of(last, tree, parents):
@@ -147,9 +147,9 @@ class Checkout:
         )
         return await git("rev-parse", "--verify", f"{self.ref('incoming')}^{{commit}}")
 
-    async def _unveiled(self, tree: str, start: str, head: str) -> str:
+    async def _unveiled(self, tree: str, start: str, parents: list[str]) -> str:
         """Put back what the jail hides: the seat has neither deleted it nor kept it up to date."""
-        base = await self.store.git("merge-base", head, await self.store.main())
+        base = await self.store.git("merge-base", await self.store.main(), *parents)
         found, first, shared = [await self._entries(each) for each in (tree, start, base)]
         mended = dict(found)
         for name in map(str.encode, VEILED):

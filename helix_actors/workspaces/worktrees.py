@@ -49,9 +49,10 @@ async def show_main(site: Site, worktree: Worktree) -> None:
 
 
 async def _mend(checkout: Checkout) -> None:
-    own = checkout.files / ".git"
-    if own.is_symlink() or not await checkout.jailed().holds("cat-file", "-e", "HEAD^{tree}"):
-        await checkout.repair(await checkout.recall("committed") or await checkout.store.main())
+    own, main = checkout.files / ".git", await checkout.store.main()
+    needed = "HEAD^{tree}", f"{main}^{{tree}}"
+    if own.is_symlink() or not await checkout.jailed().holds("rev-parse", *needed):
+        await checkout.repair(await checkout.recall("committed") or main)
     with suppress(OSError):
         (own / "index.lock").unlink()
 

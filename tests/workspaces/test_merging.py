@@ -30,7 +30,7 @@ def test_a_seat_does_not_conflict_with_its_own_merged_work(seat, then):
     assert ada.merge().changed
 
 
-@pytest.mark.parametrize("options", [(), ("--bare",), ("--object-format=sha256",)])
+@pytest.mark.parametrize("options", [(), ("--bare",)])
 def test_an_empty_repository_gets_its_first_work(here, settle, tmp_path, options):
     empty = repository(tmp_path / "empty", None, *options)
     ada = Seat(here, workspace := settle(empty), "ada")
@@ -41,7 +41,8 @@ def test_an_empty_repository_gets_its_first_work(here, settle, tmp_path, options
     assert git(empty, "show", "trunk:a.txt") == "hello"
 
 
-def test_a_shallow_source_works(here, settle, source, tmp_path):
+def test_a_shallow_source_with_another_hash_works(here, settle, tmp_path):
+    source = repository(tmp_path / "deep", {"a.txt": "one\n"}, "--object-format=sha256")
     commit(source, {"b.txt": "later\n"})
     git(tmp_path, "clone", "--depth=1", source.as_uri(), "shallow")
     ada = Seat(here, workspace := settle(tmp_path / "shallow"), "ada")

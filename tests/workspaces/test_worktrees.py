@@ -71,7 +71,7 @@ def test_a_seat_can_neither_move_nor_read_other_branches(seat, here, workspace):
     "harm",
     [
         "rm -rf .git",
-        "echo nonsense > .git/config",
+        "echo [broken > .git/config",
         "rm -rf .git; ln -s /etc .git",
         "git checkout -b other",
         "git reset --soft HEAD~",
