@@ -106,7 +106,8 @@ async def capture(
             async for piece in stream:
                 output.extend(piece)
                 if len(output) > most:
-                    return os.killpg(child.pid, signal.SIGKILL)
+                    os.killpg(child.pid, signal.SIGKILL)
+                    break
 
     async with reaped(child), trio.open_nursery() as nursery:
         try:

@@ -74,9 +74,7 @@ async def _snapshot(
         return await session.run(dump.save, write)
 
 
-def _add_files(
-    packer: Packer, home: Home, mask: Mask, left_out: Callable[[str], None]
-) -> None:
+def _add_files(packer: Packer, home: Home, mask: Mask, left_out: Callable[[str], None]) -> None:
     def named(path: PurePath) -> str:
         own = [os.fsdecode(mask(os.fsencode(part))) for part in path.parts[3:]]
         return "/".join([*path.parts[:3], *own])

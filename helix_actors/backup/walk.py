@@ -1,4 +1,4 @@
-"""Finding the conversations' and workspaces' files. A seat may be changing them, so no link is followed."""
+"""Finding the files to save. A seat may be changing them, so no link is followed."""
 
 import os
 import re
@@ -51,7 +51,7 @@ def _belongs_to_conversation(parts: Sequence[str], kind: int) -> bool:
     match parts:
         case [_] | [_, "work"]:
             return kind == stat.S_IFDIR
-        case [_, "work", *_]:
+        case [_, name, *_] if name == "work" or name.startswith("damaged-"):
             return kind in (stat.S_IFDIR, stat.S_IFREG, stat.S_IFLNK)
         case [_, profile, *rest] if re.fullmatch(r"profile-\d+", profile):
             return any(

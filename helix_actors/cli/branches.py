@@ -69,7 +69,13 @@ def _placed(name: str | None, branch: str | None) -> dict[str, str | None]:
 
 def _listing(found: Sequence[Report]) -> str:
     rows = [
-        (each["branch"], each["seat"], each["room"], each["ahead"], each["problem"] or each["summary"])
+        (
+            each["branch"],
+            each["seat"],
+            each["room"],
+            each["ahead"],
+            each["problem"] or each["summary"],
+        )
         for each in found
     ]
     headings = "Branch", "Seat", "Room", "Ahead", "Not merged"
@@ -85,7 +91,9 @@ def _patch(found: Report) -> str:
 def _merged(done: Report) -> str:
     if not done["changed"]:
         return f"{done['into']} already has all of {done['branch']}."
-    return f"Merged {done['branch']}. {done['into']} is at {done['commit'][:12]}, and not yet pushed."
+    return (
+        f"Merged {done['branch']}. {done['into']} is at {done['commit'][:12]}, and not yet pushed."
+    )
 
 
 def _pushed(done: Report) -> str:

@@ -72,15 +72,20 @@ class Git:
         cls, jail: Jail, home: Path, writable: Sequence[Path], readable: Sequence[Path]
     ) -> "Git":
         if not jail.bubblewrap:
-            raise HelixError(f"git runs in a seat's worktree only when confined, but {jail.problem}")
+            raise HelixError(
+                f"git runs in a seat's worktree only when confined, but {jail.problem}"
+            )
         launch = Launch(args=[*_SETTINGS, "-c", f"core.hooksPath={os.devnull}"], env=_OWN)
         program = Program(_program(), None)
         command = jail.confine(program, launch, home, home, writable, readable, network=False)
         return cls(command.argv, command.env, seconds=60)
 
     def at(self, repository: Path, files: Path | None = None) -> "Git":
-        places = ["-C", files, f"--work-tree={files}"] if files else []
+        places: list[Word] = ["-C", files, f"--work-tree={files}"] if files else []
         return evolve(self, argv=[*self.argv, f"--git-dir={repository}", *places])
+
+    def within(self, seconds: float) -> "Git":
+        return evolve(self, seconds=seconds)
 
     def by(self, author: str) -> "Git":
         identity = {"GIT_AUTHOR_NAME": author, "GIT_AUTHOR_EMAIL": email_of(author)}

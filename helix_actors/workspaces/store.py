@@ -25,7 +25,8 @@ _DURABLE = "[core]\nfsync = committed\nlogAllRefUpdates = always\n[gc]\nauto = 0
 
 class Store:
     def __init__(self, site: Site, workspace: Workspace) -> None:
-        assert workspace.repository and workspace.branch
+        assert workspace.repository
+        assert workspace.branch
         self.source, self.branch = workspace.repository, workspace.branch
         self.main_ref = f"refs/heads/{self.branch}"
         self.source_ref = f"refs/remotes/origin/{self.branch}"

@@ -20,7 +20,17 @@ _SYSTEM_TREES = (
     *("/bin", "/boot", "/dev", "/etc", "/lib", "/lib32", "/lib64", "/proc", "/run", "/sbin"),
     *("/sys", "/usr", "/var/spool", "/var/log"),
 )
-_SYSTEM_PLACES = ("/home", "/media", "/mnt", "/opt", "/root", "/srv", "/tmp", "/var/lib", "/var/tmp")
+_SYSTEM_PLACES = (
+    "/home",
+    "/media",
+    "/mnt",
+    "/opt",
+    "/root",
+    "/srv",
+    "/tmp",
+    "/var/lib",
+    "/var/tmp",
+)
 
 
 async def survey(

@@ -3,9 +3,13 @@
 from contextlib import suppress
 
 from helix_actors.machines.site import Site
+from helix_actors.terminal.profile import make_enterable, remove
 from helix_actors.workspaces.checkout import Checkout
 from helix_actors.workspaces.git import GitError
 from protocols.git import Changes, Worktree
+
+_PROMPTLY = 15
+"""Seconds for what takes milliseconds, unless a seat has left git something to hang on."""
 
 
 async def make_ready(site: Site, worktree: Worktree, start: str | None) -> None:
@@ -45,16 +49,19 @@ async def show_main(site: Site, worktree: Worktree) -> None:
     async with checkout.locked():
         if checkout.files.exists() and site.jail.bubblewrap:
             with suppress(GitError):
-                await checkout.show_main(checkout.jailed())
+                await checkout.show_main(checkout.jailed().within(_PROMPTLY))
 
 
 async def _mend(checkout: Checkout) -> None:
     own, main = checkout.files / ".git", await checkout.store.main()
-    needed = "HEAD^{tree}", f"{main}^{{tree}}"
-    if own.is_symlink() or not await checkout.jailed().holds("rev-parse", *needed):
+    make_enterable(checkout.files)
+    if own.is_dir() and not own.is_symlink():
+        make_enterable(own)
+        remove(own / "index.lock")
+    try:
+        await checkout.jailed().within(_PROMPTLY)("rev-parse", "HEAD^{tree}", f"{main}^{{tree}}")
+    except GitError:
         await checkout.repair(await checkout.recall("committed") or main)
-    with suppress(OSError):
-        (own / "index.lock").unlink()
 
 
 async def _follow_main(checkout: Checkout) -> None:
@@ -63,5 +70,7 @@ async def _follow_main(checkout: Checkout) -> None:
         return
     await checkout.show_main(checkout.jailed())
     tip = await checkout.collect()
-    if await store.contains(main, tip) and await checkout.read_head():
+    is_merged = await store.contains(main, tip)
+    # The files alone are the same if a crash came in the middle of this.
+    if is_merged or await store.tree_of(tip) == await store.tree_of(main):
         await checkout.move_to(main)

@@ -33,7 +33,7 @@ def team(tmp_path_factory, source):
 def room_in_shop(team, *seats, **options):
     channel = team.room(*seats, **options)
     team.answer(team.ask(f"@{seats[0]}", channel=channel))
-    team.helix.call("workspace.attach", name="shop", room=channel["id"])
+    team.helix.call("workspace.attach", name="shop", room=channel.id)
     return channel
 
 
@@ -78,8 +78,8 @@ def test_a_detached_rooms_work_is_kept_and_restored_in_another_home(team, tmp_pa
     helix, room = team.helix, room_in_shop(team, "ada")
     work = Run("echo 1 > a.txt; git add .; git commit -m A; cp old.env new.env")
     team.answer(team.ask("@ada", work, channel=room))
-    helix.call("workspace.detach", room=room["id"])
-    found = helix.call("workspace.diff", name="shop", room=room["id"])
+    helix.call("workspace.detach", room=room.id)
+    found = helix.call("workspace.diff", name="shop", room=room.id)
     assert (found["files"], found["ahead"]) == (2, 2)
     assert "+[redacted]" in found["patch"]
     with pytest.raises(HelixError, match="no such branch"):

@@ -64,7 +64,9 @@ def source(tmp_path):
 
 @pytest.fixture
 def settle(here):
-    return lambda source, wanted=WANTED, others=(): trio.run(survey, here, wanted, str(source), others)
+    return lambda source, wanted=WANTED, others=(): trio.run(
+        survey, here, wanted, str(source), others
+    )
 
 
 @pytest.fixture

@@ -83,7 +83,13 @@ def test_a_seat_resolves_a_conflict_with_the_source(seat, here, workspace, sourc
 
 def test_a_branch_can_be_pushed_again_after_its_history_is_rewritten(seat, here, source):
     ada = seat("ada")
-    for script in ("echo 1 > a.txt; git commit -am One", "echo 2 > a.txt; git commit --amend -am 2"):
+    for script in (
+        "echo 1 > a.txt; git commit -am One",
+        "echo 2 > a.txt; git commit --amend -am 2",
+    ):
         ada.sh(script)
         trio.run(merging.push_branch, here, ada.worktree)
-    assert (git(source, "show", "helix/ada:a.txt"), git(source, "show", "trunk:a.txt")) == ("2", "one")
+    assert (git(source, "show", "helix/ada:a.txt"), git(source, "show", "trunk:a.txt")) == (
+        "2",
+        "one",
+    )

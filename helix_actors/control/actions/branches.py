@@ -69,9 +69,9 @@ class Branches(Desk):
         await self._show_main(workspace)
         if merged.conflicts:
             raise HelixError(
-                f"`{worktree.branch}` and `{workspace.branch}` {conflict_in(merged.conflicts)}; ask "
-                f"{worktree.author} to commit, run `git merge {workspace.branch}` and resolve it, "
-                "then merge again"
+                f"`{worktree.branch}` and `{workspace.branch}` {conflict_in(merged.conflicts)}; "
+                f"ask {worktree.author} to commit, run `git merge {workspace.branch}` and resolve "
+                "it, then merge again"
             )
         if merged.changed:
             self._note("merged", workspace, worktree.branch, merged.commit)
@@ -113,7 +113,9 @@ class Branches(Desk):
         if found is None:
             raise HelixError("this room is in no project, so its seats have no branches")
         if not found.repository:
-            raise HelixError(f"`{found.name}` is not made from a git repository, so has no branches")
+            raise HelixError(
+                f"`{found.name}` is not made from a git repository, so has no branches"
+            )
         return found
 
     async def _visible(self, workspace: Workspace) -> Sequence[Listed]:
