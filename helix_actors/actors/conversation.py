@@ -251,7 +251,8 @@ class Conversation(Supervisor):
         services, account, resume = self._services, self._account, self._legacy.may_resume
         seat, vendor = conversation.seat, services.config.accounts[account].vendor
         self._persona = persona = persona_of(services, conversation, account)
-        await furnish(services, conversation)
+        if briefing := await furnish(services, conversation):
+            persona = evolve(persona, instructions=f"{briefing}\n\n{persona.instructions}".strip())
         if not await services.machine(conversation.workspace).run(staging.can_confine):
             persona = evolve(persona, tools=Tools.NONE)
         bench = await self._opened.enter_async_context(

@@ -9,6 +9,7 @@ from tests.support.helix import VENDORS, Helix
 from tests.support.model.script import Run, Say
 from tests.support.programs import MADE_UP_KEY
 from tests.support.repositories import commit, git, repository
+from tests.support.sshd import HOST, open_sshd
 from tests.support.talk import open_team
 
 
@@ -30,15 +31,15 @@ def team(tmp_path_factory, source):
         yield team
 
 
-def room_in_shop(team, *seats, **options):
+def room_in(team, project, *seats, **options):
     channel = team.room(*seats, **options)
     team.answer(team.ask(f"@{seats[0]}", channel=channel))
-    team.helix.call("workspace.attach", name="shop", room=channel.id)
+    team.helix.call("workspace.attach", name=project, room=channel.id)
     return channel
 
 
 def test_three_vendors_edit_one_file_at_once_and_a_conflict_loses_nothing(team, source):
-    helix, room, together = team.helix, room_in_shop(team, "ada", *VENDORS), threading.Barrier(3)
+    helix, room, together = team.helix, room_in(team, "shop", "ada", *VENDORS), threading.Barrier(3)
     before = git(source, "rev-parse", "trunk")
 
     def edit(request):
@@ -74,8 +75,23 @@ def test_three_vendors_edit_one_file_at_once_and_a_conflict_loses_nothing(team, 
     assert (source / "price.txt").read_text() == "both\n"
 
 
+def test_it_is_the_same_on_another_host(team, tmp_path_factory):
+    helix, far_source = team.helix, repository(tmp_path_factory.mktemp("far") / "new", None)
+    with open_sshd(tmp_path_factory.mktemp("far"), helix) as far:
+        helix.call("workspace.create", name="afar", host=HOST, source=str(far_source))
+        room = room_in(team, "afar", "ada")
+        team.answer(team.ask("@ada", Run("printf 'caf\\351\\n' > menu.txt"), channel=room))
+        found = helix.call("workspace.diff", name="afar")
+        assert found["patch"].endswith("+caf\ufffd\n")
+        helix.call("workspace.merge", name="afar", branch=found["branch"], commit=found["commit"])
+        helix.call("workspace.push", name="afar")
+        assert (far_source / "menu.txt").read_bytes() == b"caf\xe9\n"
+        assert list(far.state.glob("workspaces/*/repository.git"))
+        helix.call("workspace.close", name="afar")
+
+
 def test_a_detached_rooms_work_is_kept_and_restored_in_another_home(team, tmp_path):
-    helix, room = team.helix, room_in_shop(team, "ada")
+    helix, room = team.helix, room_in(team, "shop", "ada")
     work = Run("echo 1 > a.txt; git add .; git commit -m A; cp old.env new.env")
     team.answer(team.ask("@ada", work, channel=room))
     helix.call("workspace.detach", room=room.id)
