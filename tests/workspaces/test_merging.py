@@ -93,3 +93,18 @@ def test_a_branch_can_be_pushed_again_after_its_history_is_rewritten(seat, here,
         "2",
         "one",
     )
+
+
+@pytest.mark.parametrize("staged", ["a.txt", "--all"])
+def test_a_conflict_is_resolved_though_main_has_changed_what_the_jail_hides(seat, source, staged):
+    commit(source, {".agents/skill.md": "old\n"})
+    ada, bo = seat("ada"), seat("bo")
+    bo.sh("echo bo > a.txt; echo new > .agents/skill.md; echo more > .agents/more.md")
+    bo.merge()
+    ada.sh(f"echo ada > a.txt; git add {staged}; git commit -m Ada", hidden=True)
+    assert ada.merge().conflicts == ["a.txt"]
+    ada.show_main()
+    resolve = f"git merge trunk || echo both > a.txt; git add {staged}; git commit -m Both"
+    print(ada.sh(f"({resolve}) 2>&1; git status", hidden=True))
+    assert ada.changed() == ["a.txt"]
+    assert ada.merge().changed
