@@ -29,16 +29,16 @@ def measure(directory, count):
     site = Site(Home(directory / "home", directory / "home"), Jail.probe())
     workspace = Workspace(id=1, name="big", key="key", repository=str(source), branch="trunk")
     ada, bo = (Worktree(Berth(name, workspace), f"helix/{name}", name) for name in ("ada", "bo"))
-    timed("clone, and the first worktree", worktrees.make_ready, site, ada, None)
-    timed("another worktree", worktrees.make_ready, site, bo, None)
-    timed("open it again", worktrees.make_ready, site, bo, None)
+    timed("clone, and the first worktree", worktrees.make_ready, site, ada, None, ())
+    timed("another worktree", worktrees.make_ready, site, bo, None, ())
+    timed("open it again", worktrees.make_ready, site, bo, None, ())
     for number, worktree in enumerate((ada, bo)):
         (site.folder(worktree.berth).workdir / f"d0/f{number}.txt").write_text("changed\n")
         assert timed("first diff", worktrees.changes, site, worktree, True).files == 1
     timed("diff again", worktrees.changes, site, bo, True)
     assert timed("merge, fast-forward", merging.merge, site, ada, None).changed
     assert timed("merge, three-way", merging.merge, site, bo, None).changed
-    timed("open, and catch up with main", worktrees.make_ready, site, ada, None)
+    timed("open, and catch up with main", worktrees.make_ready, site, ada, None, ())
 
 
 if __name__ == "__main__":

@@ -7,9 +7,11 @@ from itertools import count
 from attrs import frozen
 
 from protocols.chat import Channel, RoomKind
+from protocols.vendor import Tools
 from protocols.workspace import Berth, Workspace
 
-VEILED = (".codex", ".agents", ".gemini")
+_VEILS = {"codex": (".codex", ".agents"), "gemini": (".gemini",)}
+VEILED = tuple(name for names in _VEILS.values() for name in names)
 """What a jail may show empty, whatever the repository has there. See `Launch.hidden`."""
 
 _NAMED = 20
@@ -47,6 +49,10 @@ class Merged:
     """The main branch, afterwards."""
     changed: bool
     conflicts: Sequence[str] = ()
+
+
+def veiled_from(provider: str, tools: Tools) -> Sequence[str]:
+    return () if tools is Tools.AUTO else _VEILS.get(provider, ())
 
 
 def is_url(source: str) -> bool:

@@ -31,6 +31,7 @@ from helix_actors.terminal.terminal import ProgramExited
 from helix_actors.tools.bench import open_bench
 from helix_actors.workspaces.entry import furnish
 from protocols import notices
+from protocols.git import veiled_from
 from protocols.notices import Notice
 from protocols.persona import Persona
 from protocols.transcript import Answer, Progress, Trouble
@@ -251,7 +252,8 @@ class Conversation(Supervisor):
         services, account, resume = self._services, self._account, self._legacy.may_resume
         seat, vendor = conversation.seat, services.config.accounts[account].vendor
         self._persona = persona = persona_of(services, conversation, account)
-        if briefing := await furnish(services, conversation):
+        veiled = veiled_from(services.config.accounts[account].provider, persona.tools)
+        if briefing := await furnish(services, conversation, veiled):
             persona = evolve(persona, instructions=f"{briefing}\n\n{persona.instructions}".strip())
         if not await services.machine(conversation.workspace).run(staging.can_confine):
             persona = evolve(persona, tools=Tools.NONE)

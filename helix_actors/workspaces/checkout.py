@@ -14,10 +14,11 @@ from pathlib import Path
 from attrs import evolve
 
 from helix_actors.machines.site import Site
+from helix_actors.workspaces import veils
 from helix_actors.workspaces.git import Git, GitError, email_of, locked
 from helix_actors.workspaces.observer import SET_ASIDE, SNAPSHOT_REF, Observer
 from helix_actors.workspaces.store import Store, append, drafting
-from protocols.git import VEILED, Worktree
+from protocols.git import Worktree
 
 _LARGEST_IMPORT = 2**31
 
@@ -121,7 +122,7 @@ class Checkout:
                 parents = [published]
             elif not await store.contains(head, published):
                 parents.append(published)
-        tree = await self._unveiled(tree, start, parents)
+        tree = await veils.lift(store, tree, start, parents)
         if len(parents) == 1 and tree == await store.tree_of(parents[0]):
             tip = parents[0]
         elif last and not message and await self._is_made_of(last, tree, parents):
@@ -146,21 +147,6 @@ class Checkout:
             *(repository, f"+{ref}:{self.ref('incoming')}"),
         )
         return await git("rev-parse", "--verify", f"{self.ref('incoming')}^{{commit}}")
-
-    async def _unveiled(self, tree: str, start: str, parents: list[str]) -> str:
-        """Put back what the jail hides: the seat has neither deleted it nor kept it up to date."""
-        base = await self.store.git("merge-base", await self.store.main(), *parents)
-        found, first, shared = [await self._entries(each) for each in (tree, start, base)]
-        mended = dict(found)
-        for name in map(str.encode, VEILED):
-            if found.get(name) in (None, first.get(name)):
-                mended[name] = shared.get(name, b"")
-        listing = b"".join(b"%s\t%s\0" % (entry, name) for name, entry in mended.items() if entry)
-        return await self.store.git("mktree", "-z", given=listing)
-
-    async def _entries(self, tree: str) -> dict[bytes, bytes]:
-        lines = (await self.store.git.raw("ls-tree", "-z", tree)).split(b"\0")[:-1]
-        return {name: entry for entry, name in (line.split(b"\t", 1) for line in lines)}
 
     async def _new_repository(self, draft: Path, commit: str) -> Git:
         """No seat has seen the draft, so git needs no jail there."""

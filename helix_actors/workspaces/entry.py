@@ -1,5 +1,7 @@
 """Making a workspace ready for a conversation."""
 
+from collections.abc import Sequence
+
 from helix_actors.services import Services
 from helix_actors.store import worktrees
 from helix_actors.store.conversations import Conversation
@@ -7,7 +9,7 @@ from helix_actors.workspaces.worktrees import make_ready
 from protocols.git import briefing
 
 
-async def furnish(services: Services, conversation: Conversation) -> str:
+async def furnish(services: Services, conversation: Conversation, veiled: Sequence[str]) -> str:
     """Make its working directory ready, before its engine opens. A `HelixError` tells the room.
 
     Return what its model should know of the place.
@@ -16,5 +18,5 @@ async def furnish(services: Services, conversation: Conversation) -> str:
     if not (workspace and workspace.repository):
         return ""
     worktree = await services.db.run(worktrees.claim, conversation)
-    await services.machine(workspace).run(make_ready, worktree, None)
+    await services.machine(workspace).run(make_ready, worktree, None, veiled)
     return briefing(worktree)

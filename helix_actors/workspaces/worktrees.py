@@ -1,9 +1,11 @@
 """Errands on one worktree."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 from helix_actors.machines.site import Site
 from helix_actors.terminal.profile import make_enterable, remove
+from helix_actors.workspaces import veils
 from helix_actors.workspaces.checkout import Checkout
 from helix_actors.workspaces.git import GitError
 from protocols.git import Changes, Worktree
@@ -12,7 +14,9 @@ _PROMPTLY = 15
 """Seconds for what takes milliseconds, unless a seat has left git something to hang on."""
 
 
-async def make_ready(site: Site, worktree: Worktree, start: str | None) -> None:
+async def make_ready(
+    site: Site, worktree: Worktree, start: str | None, veiled: Sequence[str]
+) -> None:
     """No seat may be at work in it. With no `start`, it follows the main branch while it can."""
     checkout = Checkout(site, worktree)
     async with checkout.locked():
@@ -24,6 +28,10 @@ async def make_ready(site: Site, worktree: Worktree, start: str | None) -> None:
             if start is None:
                 with suppress(GitError):  # the seat must get in, to put right whatever is wrong
                     await _follow_main(checkout)
+        if site.jail.bubblewrap:
+            places = checkout.files / ".git", checkout.files.with_name("veiled")
+            with suppress(GitError):
+                await veils.tell_git(checkout.jailed().within(_PROMPTLY), *places, veiled)
 
 
 async def changes(site: Site, worktree: Worktree, with_patch: bool) -> Changes:

@@ -28,8 +28,8 @@ class Seat:
         self.files = self.folder.workdir
         self.enter()
 
-    def enter(self):
-        trio.run(worktrees.make_ready, self.site, self.worktree, None)
+    def enter(self, veiled=()):
+        trio.run(worktrees.make_ready, self.site, self.worktree, None, veiled)
 
     def sh(self, script, hidden=False):
         launch = Launch(args=["-ec", script], hidden=VEILED if hidden else ())

@@ -5,6 +5,7 @@ import trio
 
 from helix_actors.errors import HelixError
 from helix_actors.workspaces import merging
+from protocols.git import VEILED
 from tests.support.repositories import commit, git, repository
 from tests.workspaces.conftest import Seat
 
@@ -95,16 +96,19 @@ def test_a_branch_can_be_pushed_again_after_its_history_is_rewritten(seat, here,
     )
 
 
-@pytest.mark.parametrize("staged", ["a.txt", "--all"])
-def test_a_conflict_is_resolved_though_main_has_changed_what_the_jail_hides(seat, source, staged):
+def test_a_conflict_is_resolved_though_main_has_changed_what_the_jail_hides(seat, source):
     commit(source, {".agents/skill.md": "old\n"})
     ada, bo = seat("ada"), seat("bo")
+    ada.enter(VEILED)
+    assert ada.sh("git status --short", hidden=True) == ""
     bo.sh("echo bo > a.txt; echo new > .agents/skill.md; echo more > .agents/more.md")
     bo.merge()
-    ada.sh(f"echo ada > a.txt; git add {staged}; git commit -m Ada", hidden=True)
+    ada.sh("echo ada > a.txt; git add --all; git commit -m Ada", hidden=True)
     assert ada.merge().conflicts == ["a.txt"]
     ada.show_main()
-    resolve = f"git merge trunk || echo both > a.txt; git add {staged}; git commit -m Both"
-    print(ada.sh(f"({resolve}) 2>&1; git status", hidden=True))
+    resolve = "git merge trunk || echo both > a.txt; git add --all; git commit -m Both"
+    ada.sh(resolve, hidden=True)
     assert ada.changed() == ["a.txt"]
     assert ada.merge().changed
+    ada.enter()
+    assert ada.sh("git status --short; cat .agents/*") == "more\nnew"

@@ -158,7 +158,7 @@ def test_seats_that_arrive_together_need_the_source_only_once(here, workspace, s
         async with trio.open_nursery() as nursery:
             for name in "abc":
                 worktree = Worktree(Berth(name, workspace), f"helix/{name}", name)
-                nursery.start_soon(worktrees.make_ready, here, worktree, None)
+                nursery.start_soon(worktrees.make_ready, here, worktree, None, ())
 
     trio.run(arrive)
     shutil.rmtree(source)
