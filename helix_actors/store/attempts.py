@@ -32,7 +32,8 @@ async def begin(db: Connection, turn: Turn, provider: str, attempt: Attempt) -> 
                    update turns set state = 'delivering', changed_at = clock_timestamp()
                    where id = $1 and state = any($2)
                    and (select revision from posts where id = post_id) = $3
-                   and (select generation from conversations where id = conversation_id) = $10
+                   and (select generation from conversations where id = conversation_id
+                        for no key update) = $10
                    returning conversation_id
                ), conversation as (
                    update conversations set provider = $4, last_turn_id = $1

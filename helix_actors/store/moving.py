@@ -3,7 +3,7 @@
 from attrs import frozen
 
 from helix_actors.errors import HelixError
-from helix_actors.store import documents, indexing, outbox, posts
+from helix_actors.store import documents, indexing, nodes, outbox, posts
 from helix_actors.store.councils import NEEDS_ACTOR, SITTING
 from helix_actors.store.database import Connection, Row
 from helix_actors.store.turns import IN_MAILBOX
@@ -54,6 +54,7 @@ async def move(db: Connection, source: End, target: End) -> Moved | None:
             return None
         of_channel = "select id from rooms where chat_id = $1"
         old, new = [await db.fetchval(of_channel, end.channel) for end in (source, target)]
+        await nodes.bring_along(db, old, new)
         both = await db.fetch("select * from conversations where room_id in ($1, $2)", old, new)
         history = await db.fetch(
             """select * from posts where room_id = $1 and not (deleted or is_cue)

@@ -18,6 +18,7 @@ BY_OPERATOR = "an operator stopped it"
 RENEWED = "an operator had me start afresh"
 LEFT_ROOM = "the seat left the room"
 ENDED_BEFORE = "the chat shows that it had ended"
+ARCHIVED = "an operator archived this room's place in the tree"
 UNSEATED = "an operator removed the seat"
 
 IN_MAILBOX = "turns.state in ('queued', 'delivering', 'delivered')"
@@ -71,8 +72,9 @@ async def end(db: Connection, turn_id: int, reason: str) -> Moved | None:
 
 async def retry(db: Connection, turn_id: int) -> Moved | None:
     async with db.transaction():
-        of_turn = """select deleted or moved or is_cue from turns join posts on posts.id = post_id
-                     where turns.id = $1"""
+        of_turn = """select deleted or moved or is_cue or archived is true
+                     from turns join posts on posts.id = post_id join rooms on rooms.id = room_id
+                     left join nodes on nodes.id = node_id where turns.id = $1"""
         if await db.fetchval(of_turn, turn_id):
             return None
         if turn := await move(db, turn_id, State.QUEUED):
@@ -154,6 +156,18 @@ async def stop_outsiders(db: Connection, channel_id: str) -> None:
     )
     for row in rows:
         await stop(db, row["id"], LEFT_ROOM)
+
+
+async def stop_archived(db: Connection, channel_ids: Collection[str]) -> None:
+    """Stop the waiting turns in those of the rooms whose node is archived."""
+    rows = await db.fetch(
+        f"""select turns.id from rooms join nodes on nodes.id = node_id
+            join conversations c on c.room_id = rooms.id join turns on conversation_id = c.id
+            where rooms.chat_id = any($1) and archived and {_WAITING} order by turns.id""",
+        channel_ids,
+    )
+    for row in rows:
+        await stop(db, row["id"], ARCHIVED)
 
 
 async def stop_unseated(db: Connection, seats: Collection[str]) -> None:

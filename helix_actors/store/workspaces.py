@@ -1,10 +1,12 @@
-"""Reading a project's workspace."""
+"""Each project's workspace."""
 
 from typing import Any
 
-from helix_actors.config import nearest
+from attrs import asdict
+
 from helix_actors.errors import HelixError
 from helix_actors.store.database import Connection
+from protocols.tree import hint
 from protocols.workspace import Workspace
 
 _FIELDS = "to_jsonb(workspaces) || jsonb_build_object('name', project.name)"
@@ -25,10 +27,20 @@ async def named(db: Connection, name: str) -> Workspace:
     if fields := await db.fetchval(f"{_ALL} where name = lower($1)", name):
         return Workspace(**fields)
     known = [each.name for each in await every(db)]
-    raise HelixError(f"there is no project `{name}`; {nearest(name, known)}")
+    raise HelixError(f"there is no project `{name}`; {hint(name, known)}")
 
 
 async def of_channel(db: Connection, channel_id: str) -> Workspace | None:
     return from_column(
         await db.fetchval(f"select {OF_ROOM} from rooms where chat_id = $1", channel_id)
+    )
+
+
+async def save(db: Connection, workspace: Workspace) -> None:
+    """Where it is, and what it is made from, never change."""
+    await db.execute(
+        """insert into workspaces select * from jsonb_populate_record(null::workspaces, $1)
+           on conflict (id) do update set default_seat = excluded.default_seat,
+               mcp_servers = excluded.mcp_servers, profiles = excluded.profiles""",
+        asdict(workspace),
     )

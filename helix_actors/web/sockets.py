@@ -10,7 +10,15 @@ from starlette.routing import WebSocketRoute
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from helix_actors.bell import Bell
-from helix_actors.chat.builtin.model import Change, News, PeopleChanged, Typing, Uncertain, User
+from helix_actors.chat.builtin.model import (
+    Change,
+    News,
+    PeopleChanged,
+    TreeChanged,
+    Typing,
+    Uncertain,
+    User,
+)
 from helix_actors.control.attach import attach
 from helix_actors.errors import HelixError, root_cause
 from helix_actors.services import Services
@@ -135,6 +143,8 @@ def _frames(news: News, user: User) -> Iterator[object]:
     match news:
         case PeopleChanged():
             yield {"type": "changed"}
+        case TreeChanged():
+            yield {"type": "tree"}
         case Typing(channel, thread, name) if channel.admits(user):
             yield {"type": "typing", "channel": channel.id, "thread": thread, "user": name}
         case Change(channel, posts, touched, before):

@@ -121,8 +121,13 @@ class PeopleChanged:
 
 
 @frozen
+class TreeChanged:
+    """The nodes, or which channels each has."""
+
+
+@frozen
 class Uncertain:
     """A commit may or may not have happened."""
 
 
-News = Change | Typing | PeopleChanged | Uncertain
+News = Change | Typing | PeopleChanged | TreeChanged | Uncertain

@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import ValidationError, validate_call
 
 from helix_actors.config import nearest
+from helix_actors.control.actions.attachments import Attachments
 from helix_actors.control.actions.branches import Branches
 from helix_actors.control.actions.councils import Councils
 from helix_actors.control.actions.daemon import Daemon
@@ -23,12 +24,13 @@ from helix_actors.control.actions.turns import Turns
 from helix_actors.control.actions.usage import Spending
 from helix_actors.errors import HelixError
 from helix_actors.services import Services
+from protocols.tree import Refused
 from supervisors import ActorGone, Ref
 
 _DESKS = (
     *(Daemon, Seats, Accounts, Turns, Requests, People),
     *(Rooms, Councils, Documents, Settings, Spending, Talk),
-    *(Nodes, Branches, Profiles),
+    *(Nodes, Attachments, Branches, Profiles),
 )
 
 
@@ -53,5 +55,7 @@ class Actions:
         except ValidationError as error:
             first = error.errors()[0]
             raise HelixError(f"{action}: `{first['loc'][0]}`: {first['msg']}") from None
+        except Refused as refusal:
+            raise HelixError(str(refusal)) from None
         except ActorGone as error:
             raise HelixError(f"{error}; see `helix status`, and try again") from None

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextvars import ContextVar
 from typing import Annotated, Any, ClassVar
 
+from attrs import frozen
 from pydantic import AfterValidator, Field
 
 from helix_actors.chat.builtin.membership import channel_name
@@ -11,6 +12,7 @@ from helix_actors.config import nearest
 from helix_actors.control.status import status
 from helix_actors.errors import HelixError
 from helix_actors.services import Services
+from helix_actors.store import nodes
 from protocols.text import storable
 from supervisors import Ref
 
@@ -22,6 +24,18 @@ PostId = Annotated[Word, AfterValidator(lambda link: link.rstrip("/").rpartition
 
 acting = ContextVar("acting", default="an operator")
 """Who the action is for, where that is known."""
+
+
+@frozen
+class Asker:
+    channel_id: str
+    seat: str
+    """The one that was addressed."""
+    is_operator: bool
+
+
+in_chat = ContextVar[Asker | None]("in_chat", default=None)
+"""Set when the action was asked for in a room. All who are there will read its result, or error."""
 
 
 class Desk:
@@ -43,15 +57,38 @@ def known_seat(services: Services, name: str) -> str:
     return name
 
 
+def room_or_here(typed: str | None) -> str:
+    if typed:
+        return typed
+    if asker := in_chat.get():
+        return asker.channel_id
+    raise HelixError("name the room; `helix room list` shows them")
+
+
+async def node_or_here(services: Services, typed: str | None) -> str:
+    """In a room, a name that is left out is that of the room's project, or else of its system."""
+    if typed:
+        return typed
+    if not (asker := in_chat.get()):
+        raise HelixError("name the project; `helix workspace list` shows them")
+    if name := await services.db.run(nodes.home_of, asker.channel_id):
+        return name
+    raise HelixError("this room is in no project; name one, or attach the room to one")
+
+
+def is_called(typed: str, channel_id: str, name: str) -> bool:
+    return typed == channel_id or channel_name(typed) == name
+
+
 def find_room(typed: str, rooms: Sequence[dict[str, Any]], where: str) -> dict[str, Any]:
-    name = channel_name(typed)
-    match [room for room in rooms if typed == room["id"] or name == room["name"]]:
+    match [room for room in rooms if is_called(typed, room["id"], room["name"])]:
         case [room]:
             return room
         case []:
             names = {room["name"] for room in rooms}
-            hint = f"{nearest(name, names)} " if names else ""
+            hint = f"{nearest(channel_name(typed), names)} " if names and not in_chat.get() else ""
             raise HelixError(
-                f"there is no room `{typed}` {where}; {hint}(a room is a channel with a seat in it)"
+                f"there is no room `{typed}` {where}; {hint}"
+                "(a room is a channel with a seat in it, so invite one first)"
             )
     raise HelixError(f"several rooms are called `{typed}`; give an id from `helix room list`")

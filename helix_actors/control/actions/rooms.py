@@ -1,31 +1,17 @@
 """Listing rooms, and moving one to the other chat server."""
 
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Sequence
 from typing import Any, Literal
 
-import trio
-
-from helix_actors.actors.messages import (
-    OUTBOX,
-    ROOMS,
-    SEATS,
-    CatchUp,
-    Flush,
-    Open,
-    Pause,
-    RoomMoved,
-)
+from helix_actors.actors.messages import OUTBOX, Flush
+from helix_actors.chat.builtin.model import TreeChanged
 from helix_actors.control.actions.desk import Desk, Word, find_room
+from helix_actors.control.actions.lull import patiently, paused, retire
 from helix_actors.errors import HelixError
 from helix_actors.store import moving, reports
 from protocols.chat import RoomKind
-from supervisors import ActorGone
 
 Listed = dict[str, Any]
-
-_PATIENCE_SECONDS = 30
-_RETRY_SECONDS = 0.05
 
 
 class Rooms(Desk):
@@ -63,33 +49,17 @@ class Rooms(Desk):
 
     async def _rehome(self, old: moving.End, new: moving.End) -> moving.Moved:
         """Running turns are waited for, so that each answer goes where it was asked."""
-        with trio.move_on_after(_PATIENCE_SECONDS):
-            while True:
-                with suppress(ActorGone):
-                    is_busy = await self._db.run(moving.is_busy, old, new)
-                    if not is_busy and (moved := await self._move(old, new)):
-                        return moved
-                await trio.sleep(_RETRY_SECONDS)
-        raise HelixError(
-            "one of the two rooms is still at work, or out of reach, so nothing was moved; "
-            "see `helix status` and `helix turn list`, and try again"
+
+        async def attempt() -> moving.Moved | None:
+            if await self._db.run(moving.is_busy, old, new):
+                return None
+            async with paused(self._root, old.channel), paused(self._root, new.channel):
+                if moved := await self._db.run(moving.move, old, new):
+                    retire(self._services, self._root, moved.conversations)
+                    (self._root / OUTBOX).tell(Flush())
+                    self._services.chats.server.announce(TreeChanged())
+                return moved
+
+        return await patiently(
+            attempt, "one of the two rooms is still at work, or out of reach, so nothing was moved"
         )
-
-    async def _move(self, old: moving.End, new: moving.End) -> moving.Moved | None:
-        async with self._paused(old.channel), self._paused(new.channel):
-            if moved := await self._db.run(moving.move, old, new):
-                for seat in self._services.config.seats:
-                    (self._root / SEATS / seat).tell(RoomMoved(moved.conversations))
-                (self._root / OUTBOX).tell(Flush())
-            return moved
-
-    @asynccontextmanager
-    async def _paused(self, channel_id: str) -> AsyncIterator[None]:
-        room, over = self._root / ROOMS / channel_id, trio.Event()
-        (self._root / ROOMS).tell(Open(channel_id))
-        try:
-            await room.ask(Pause(over, then_catch_up=True))
-            yield
-        finally:
-            room.tell(CatchUp())
-            over.set()

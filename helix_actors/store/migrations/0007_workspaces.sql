@@ -3,7 +3,9 @@ create table nodes (
     parent_id bigint references nodes,
     kind text not null check (kind in ('system', 'project', 'order')),
     name text not null,
-    archived boolean not null default false,
+    -- The node, this or one above it, whose archiving took it. Restoring that one brings it back.
+    archived_with bigint references nodes,
+    archived boolean generated always as (archived_with is not null) stored,
     -- The project that it is, or is in.
     workspace_id bigint generated always as (
         case kind when 'project' then id when 'order' then parent_id end) stored,
@@ -25,5 +27,8 @@ create table workspaces (
     constraint one_source check (repository is null or directory is null)
 );
 
-alter table rooms add node_id bigint references nodes;
+alter table rooms add node_id bigint references nodes,
+    -- While it has a node, the room counts as mapped for the posts after this time.
+    add attached_ms bigint,
+    add constraint only_channels_have_nodes check (node_id is null or kind = 'channel');
 create index on rooms (node_id) where node_id is not null;
