@@ -23,6 +23,7 @@ from helix_actors.credentials import Credentials
 from helix_actors.errors import HelixError
 from helix_actors.home import Home
 from helix_actors.journal import Journal
+from helix_actors.machines.lines import Lines
 from helix_actors.services import Services
 from helix_actors.store.database import Database
 from helix_actors.terminal.jail import Jail
@@ -60,6 +61,7 @@ async def _run(home: Home, config: Config, credentials: Credentials) -> None:
                 chats=chats,
                 jail=Jail.probe(_private_paths(home, config)),
                 benches=benches,
+                lines=Lines(benches.listener.getsockname()[1]),
                 slots=Slots(config.limits.terminals),
             )
             if config.mattermost:
@@ -171,4 +173,5 @@ async def _drain(services: Services, tree: Tree, done: trio.CancelScope) -> None
 
 def _private_paths(home: Home, config: Config) -> list[Path]:
     files = [config.database.password_file, *(a.api_key_file for a in config.accounts.values())]
+    files += [file for server in config.mcp_servers.values() for file in server.secret_files]
     return [*(home.secret_file(file) for file in files if file), home.settings, home.state]
