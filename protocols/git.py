@@ -16,7 +16,6 @@ VEILED = tuple(name for names in _VEILS.values() for name in names)
 
 _NAMED = 20
 _URL = re.compile(r"[^/]*:")
-_WITH_SECRET = re.compile(r"://([^/@]*:[^/]*|[^/@]{32,})@")
 
 
 @frozen
@@ -58,11 +57,6 @@ def veiled_from(provider: str, tools: Tools) -> Sequence[str]:
 def is_url(source: str) -> bool:
     """As git has it: a colon comes before any slash."""
     return bool(_URL.match(source))
-
-
-def holds_secret(url: str) -> bool:
-    """A password, or a token in place of the user's name."""
-    return bool(_WITH_SECRET.search(url))
 
 
 def branch_names(seat: str, channel: Channel, council_id: int | None) -> Iterator[str]:

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from helix_actors.errors import HelixError
 from helix_actors.services import Services
 from helix_actors.workspaces.survey import survey
-from protocols.git import holds_secret
 from protocols.workspace import Workspace
 
 
@@ -14,11 +13,6 @@ async def settle(
 ) -> Workspace:
     """Fill in the `repository` and `branch`, or the `directory`, or refuse the source."""
     source = source and source.strip()
-    if source and holds_secret(source):
-        raise HelixError(
-            "that URL holds a password or a token, which Helix will not store; leave it out, and "
-            "give it to git's credential helper, or use SSH"
-        )
     if not f"{source}{wanted.branch}".isprintable():
         raise HelixError("the source or its branch has a control character; type it again")
     neighbours = [each for each in others if each.host == wanted.host]

@@ -232,7 +232,7 @@ def test_a_working_directory_comes_back_as_it_was(saved, home, external):
     assert "/fifo'" in saved.output
     assert "/deep'" in saved.output
     assert home.config_file.read_text() == settings
-    assert left_in(home) == {"helix.toml", "conversations"}
+    assert left_in(home) == {"helix.toml", "conversations", "workspaces"}
     assert external("select count(*) from turns where state = 'posted'") == [(3,)]
     assert external("select nextval('revisions') > max(revision) from posts") == [(True,)]
     assert external("select count(*) from holder") == [(0,)]
@@ -272,6 +272,7 @@ def test_only_an_empty_home_and_database_are_filled(saved, home, external):
     assert "conversations is not empty" in saved.helix.refusal("restore", saved.archive)
     restore(home, saved.archive)
     shutil.rmtree(home.conversations)
+    home.workspaces.rmdir()
     with pytest.raises(HelixError, match="the database is not empty"):
         restore(home, saved.archive)
     assert left_in(home) == {"helix.toml"}
@@ -280,6 +281,13 @@ def test_only_an_empty_home_and_database_are_filled(saved, home, external):
 
 def with_fields(**fields):
     return lambda manifest: json.dumps(json.loads(manifest) | fields).encode()
+
+
+def test_the_first_format_is_restored(saved, home, external, tmp_path):
+    with altered(saved, tmp_path / "old", manifest=with_fields(format=1)):
+        pass
+    restore(home, tmp_path / "old")
+    assert external("select count(*) from turns") == [(3,)]
 
 
 @pytest.mark.parametrize(

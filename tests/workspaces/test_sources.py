@@ -4,7 +4,6 @@ import pytest
 from attrs import evolve
 
 from helix_actors.errors import HelixError
-from protocols.git import holds_secret
 from tests.support.repositories import git, repository
 from tests.workspaces.conftest import WANTED
 
@@ -56,10 +55,3 @@ def test_a_plain_directory_is_taken_only_if_it_is_safe(settle, here, tmp_path, m
 
 def test_an_empty_repository_keeps_its_own_name_for_the_main_branch(settle, tmp_path):
     assert settle(repository(tmp_path / "new.git", None, "--bare")).branch == "trunk"
-
-
-def test_a_url_with_a_secret_is_known():
-    assert holds_secret("https://alice:pw@example.com/a.git")
-    assert holds_secret(f"https://{'t' * 40}@example.com/a.git")
-    assert not holds_secret("ssh://git@example.com:22/a@b.git")
-    assert not holds_secret("git@example.com:a.git")
