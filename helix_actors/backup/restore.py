@@ -9,6 +9,7 @@ import trio
 
 from helix_actors.backup import layout
 from helix_actors.backup.layout import Manifest
+from helix_actors.backup.shelves import place_shelves
 from helix_actors.backup.unpack import unpack
 from helix_actors.config import DatabaseConfig, load_config, parse_config
 from helix_actors.errors import HelixError
@@ -51,6 +52,8 @@ def _install(home: Home, manifest: Manifest, staging: Path) -> None:
             for tree in layout.TREES:
                 (staging / tree).replace(home.state / tree)
                 undo.callback(remove, home.state / tree)
+            for path in place_shelves(staging, home):
+                undo.callback(remove, path)
             if not is_configured:
                 write_private(home.config_file, settings)
                 undo.callback(remove, home.config_file)

@@ -12,6 +12,7 @@ import trio
 from helix_actors.backup import layout
 from helix_actors.backup.masking import Mask, is_git_object, shareable_config
 from helix_actors.backup.pack import Packer, packing
+from helix_actors.backup.shelves import add_shelves
 from helix_actors.backup.walk import walk
 from helix_actors.config import Config, config_text, load_config
 from helix_actors.credentials import Credentials
@@ -33,6 +34,7 @@ def back_up(home: Home, file: Path, left_out: Callable[[str], None]) -> None:
             # The database comes first, so that every offset in it lies within its transcript.
             _add_database(packer, home, config, credentials.known, file)
             credentials.learn_all(config)  # a login may have been refreshed
+            add_shelves(packer, home, Mask(credentials.known))
             _add_files(packer, home, Mask(credentials.known), left_out)
     except OSError as error:
         raise _unwritable(file, error) from None

@@ -10,8 +10,10 @@ from pathlib import Path, PurePath
 
 from helix_actors.backup import layout
 from helix_actors.backup.layout import Manifest
+from helix_actors.backup.shelves import is_shelved
 from helix_actors.backup.walk import belongs
 from helix_actors.errors import HelixError
+from helix_actors.profiles.shelf import SUFFIXES
 from helix_actors.store import schema
 
 _CHUNK = 1024 * 1024
@@ -28,7 +30,7 @@ def unpack(file: Path, into: Path) -> Manifest:
     try:
         with gzip.open(file) as stream, tarfile.open(fileobj=stream, mode="r|") as archive:
             manifest = _manifest(archive, file)
-            for directory in (layout.TABLES, *layout.TREES):
+            for directory in (layout.TABLES, *SUFFIXES, *layout.TREES):
                 (into / directory).mkdir(mode=0o700)
             missing = {layout.CONFIG, *(f"{layout.TABLES}/{table}" for table in manifest.tables)}
             while member := archive.next():
@@ -74,7 +76,7 @@ def _is_in_place(member: tarfile.TarInfo, into: Path, expected: set[str]) -> boo
     if name.parts and name.parts[0] in layout.TREES:
         is_known = belongs(name, kind)
     else:
-        is_known = member.name in expected and kind == stat.S_IFREG
+        is_known = (member.name in expected or is_shelved(name)) and kind == stat.S_IFREG
     # An earlier member may be a link, and nothing is written through one.
     return is_known and os.path.realpath(parent) == str(parent) and parent.is_dir()
 

@@ -17,6 +17,8 @@ from protocols.persona import instructions
 from protocols.text import plain
 
 SHIPPED = Path(__file__).parent / "shipped"
+SUFFIXES = {"profiles": (".yaml", ".yml"), "skills": (".md",)}
+"""By directory."""
 LARGEST = 64 * 1024
 """The bytes of a file, and the characters of a profile's prompt with all its skills."""
 
@@ -64,8 +66,8 @@ class _Kind:
 
 class Shelf:
     def __init__(self, home: Home) -> None:
-        self._profiles = _kind("profile", home.settings, (".yaml", ".yml"))
-        self._skills = _kind("skill", home.settings, (".md",))
+        self._profiles = _kind("profile", home.settings)
+        self._skills = _kind("skill", home.settings)
 
     def profile_names(self) -> list[str]:
         return sorted(self._profiles.files())
@@ -95,10 +97,9 @@ def no_such_server(name: str, known: Collection[str]) -> str:
 
 
 @lru_cache(maxsize=8)
-def _kind(noun: str, settings: Path, suffixes: tuple[str, ...]) -> _Kind:
-    return _Kind(
-        noun, settings / f"{noun}s", _listing(SHIPPED / f"{noun}s", suffixes, ()), suffixes
-    )
+def _kind(noun: str, settings: Path) -> _Kind:
+    suffixes = SUFFIXES[directory := f"{noun}s"]
+    return _Kind(noun, settings / directory, _listing(SHIPPED / directory, suffixes, ()), suffixes)
 
 
 def _stamp(path: Path) -> _Stamp:

@@ -6,6 +6,9 @@ import sys
 
 import pytest
 
+from helix_actors.backup.restore import restore
+from helix_actors.home import Home, write_private
+from helix_actors.profiles.shelf import Shelf
 from tests.support import mcp_server
 from tests.support.asking import code_of, pending
 from tests.support.helix import VENDORS, eventually
@@ -200,6 +203,19 @@ def test_a_remote_workspaces_server_runs_there(team, tmp_path):
         assert str(far.state) in team.use("aardvark_shell", "local", room, text="pwd")
         team.helix.call("workspace.close", name=name)
         eventually(lambda: not far.sessions(), what=far.sessions)
+
+
+def test_a_backup_carries_profiles_and_skills(team, tmp_path):
+    save(team, "skills/kept.md", f"Never say {secret('aardvark')}")
+    save(team, "profiles/kept.yml", "skills: [kept]")
+    save(team, "profiles/mine.yaml", "system_prompt: old")
+    team.helix.cli("backup", tmp_path / "backup.tar.gz")
+    home = Home(tmp_path / "settings", tmp_path / "state")
+    write_private(home.settings / "profiles/mine.yml", "system_prompt: new")
+    restore(home, tmp_path / "backup.tar.gz")
+    assert "Never say" in (text := Shelf(home).load("kept", ()).instructions)
+    assert secret("aardvark") not in text
+    assert Shelf(home).load("mine", ()).instructions == "new"
 
 
 @EXHAUSTIVE
