@@ -25,6 +25,7 @@ _ENVIRONMENT = {
 }
 _READING_TOOLS = ["glob", "grep_search", "list_directory", "read_file"]
 _DIALOG_TOOLS = ["ask_user", "enter_plan_mode", "exit_plan_mode"]
+_SUB_AGENTS = "invoke_agent"  # offered even with `enableAgents` off
 # A hook that the program times out counts as consent, so only the hook's own deadline may pass.
 _LONGEST_TIMEOUT = 2**31 - 1
 # In a directory that it trusts, the program sends any GEMINI.md to the model, even one that is a
@@ -181,7 +182,7 @@ def _linked(session: Session, link: Link) -> Record:
 
 
 def _rules(session: Session) -> list[Record]:
-    denied = _DIALOG_TOOLS if session.tools is Tools.AUTO else "*"
+    denied = [*_DIALOG_TOOLS, _SUB_AGENTS] if session.tools is Tools.AUTO else "*"
     rules: list[Record] = [{"toolName": denied, "decision": "deny", "priority": 1}]
     allow = {"decision": "allow", "priority": 2}
     if session.tools is Tools.ASK:
