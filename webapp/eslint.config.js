@@ -33,7 +33,7 @@ export default defineConfig(
   },
   {
     // These also run inside other pages, on the host's React.
-    files: ["src/council/**", "src/operator/**", "src/ui/**"],
+    files: ["src/{council,diff,operator,tree,ui}/**"],
     rules: {
       "no-restricted-globals": [
         "error",

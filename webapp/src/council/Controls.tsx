@@ -89,7 +89,7 @@ export function Controls(steering: Steering) {
 
 export function RemoveSeat(props: Steering & { seat: string }) {
   const [asking, setAsking] = useState(false);
-  if (props.council.phase === "agreed" || props.council.seats.length === 1) return null;
+  if (props.council.seats.length === 1) return null;
   return (
     <>
       <IconButton icon={UserMinus} label={`Remove ${props.seat}`} onClick={() => setAsking(true)} />

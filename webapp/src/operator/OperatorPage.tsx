@@ -11,9 +11,11 @@ import { TerminalsPanel } from "./TerminalsPanel";
 import { TreePanel } from "./TreePanel";
 import { TurnsPanel } from "./TurnsPanel";
 import { UsagePanel } from "./UsagePanel";
+import { WorkspacesPanel } from "./workspaces/WorkspacesPanel";
 
 const PANELS = [
   { name: "overview", title: "Overview", Panel: OverviewPanel },
+  { name: "workspaces", title: "Workspaces", Panel: WorkspacesPanel },
   { name: "tree", title: "Supervision", Panel: TreePanel },
   { name: "terminals", title: "Terminals", Panel: TerminalsPanel },
   { name: "turns", title: "Turns", Panel: TurnsPanel },

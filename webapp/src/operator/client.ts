@@ -1,5 +1,6 @@
 import type { ListedCouncil, Room } from "../council/client";
 import type { None, Perform } from "../ui/actions";
+import type { WorkspaceActions } from "./workspaces/client";
 
 /** All that the operator's components need from the page that hosts them. */
 export interface OperatorClient {
@@ -12,7 +13,7 @@ export interface OperatorClient {
 }
 
 /** The control socket's actions. */
-export interface Actions {
+export interface Actions extends WorkspaceActions {
   status(args: None): Status;
   tree(args: None): TreeNode;
   events(args: { limit: number }): (JournalEvent & { id: number })[];

@@ -18,6 +18,7 @@ import { Pinned } from "./Pinned";
 import { PostList } from "./PostList";
 import type { Channel } from "./types";
 import { useFeed } from "./useFeed";
+import { Whereabouts } from "./Whereabouts";
 
 interface Props {
   channel: Channel;
@@ -50,7 +51,10 @@ export function ChannelView({ channel, thread, councilInFront, menu }: Props) {
         <header className="pane-header">
           {menu}
           <ChannelIcon channel={channel} />
-          <h1 className="ellipsis">{titleOf(channel, room)}</h1>
+          <div className="pane-title">
+            <h1 className="ellipsis">{titleOf(channel, room)}</h1>
+            <Whereabouts channel={channel.id} />
+          </div>
           <button className="hx-button" aria-label="Members" onClick={() => setShowMembers(true)}>
             <Users /> {room.users.filter((user) => isIn(channel, user)).length}
           </button>

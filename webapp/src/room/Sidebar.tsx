@@ -9,9 +9,10 @@ import { Avatar } from "../ui/Avatar";
 import { FormDialog } from "../ui/Dialog";
 import { IconButton } from "../ui/IconButton";
 import { ChannelIcon } from "./ChannelIcon";
-import { isUnread, titleOf } from "./channels";
+import { activeTree, isUnread, titleOf } from "./channels";
 import { useRoom } from "./directory";
 import { NewChannelDialog, NewMessageDialog } from "./NewDialogs";
+import { SidebarTree } from "./SidebarTree";
 import type { Channel } from "./types";
 
 interface Props {
@@ -34,9 +35,11 @@ export function Sidebar({ current, operating, open, onClose }: Props) {
     setDialog(undefined);
     onClose();
   };
+  const nodes = activeTree(room);
+  const inTree = new Set(nodes.flatMap((node) => node.channels.map(({ id }) => id)));
   const links = (wanted: (channel: Channel) => boolean) =>
     room.channels
-      .filter(wanted)
+      .filter((channel) => !inTree.has(channel.id) && wanted(channel))
       .sort((a, b) => titleOf(a, room).localeCompare(titleOf(b, room)))
       .map((channel) => (
         <a
@@ -71,6 +74,14 @@ export function Sidebar({ current, operating, open, onClose }: Props) {
           <img src={logo} alt="" width={26} height={26} /> Helix
         </header>
         <div className="sidebar-lists">
+          {nodes.length > 0 && (
+            <>
+              <div className="sidebar-heading">
+                <h2>Workspaces</h2>
+              </div>
+              <SidebarTree nodes={nodes} current={current} onOpened={onClose} />
+            </>
+          )}
           <div className="sidebar-heading">
             <h2>Channels</h2>
             <IconButton icon={Plus} label="New channel" onClick={() => setDialog("channel")} />

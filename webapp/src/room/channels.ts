@@ -1,3 +1,4 @@
+import type { TreeNode } from "../tree/nodes";
 import type { Channel, Directory, Post, User } from "./types";
 
 export function othersIn(channel: Channel, { me }: Directory): string[] {
@@ -19,6 +20,14 @@ export function isIn(channel: Channel, user: User): boolean {
 
 export function isUnread(channel: Channel): boolean {
   return !channel.archived && channel.last_post_at > channel.read_at;
+}
+
+/** The tree without what is archived, and with only the channels that this page can open. */
+export function activeTree({ tree, channels }: Directory): TreeNode[] {
+  const active = new Set(channels.filter(({ archived }) => !archived).map(({ id }) => id));
+  return tree
+    .filter((node) => !node.archived)
+    .map((node) => ({ ...node, channels: node.channels.filter(({ id }) => active.has(id)) }));
 }
 
 /** The server's own word, such as that somebody has joined. */

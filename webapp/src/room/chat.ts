@@ -1,5 +1,6 @@
 import type { ListedCouncil } from "../council/client";
 import { download, path, request } from "../session/api";
+import type { TreeNode } from "../tree/nodes";
 import type { Channel, Directory, Place, Post, StoredFile } from "./types";
 
 export const PAGE_SIZE = 50;
@@ -8,7 +9,14 @@ const toggle = (on: boolean) => (on ? "PUT" : "DELETE");
 
 /** The built-in chat's routes. */
 export const chat = {
-  directory: () => request<Directory>("GET", "state"),
+  /** Together, so that a channel is never drawn outside the tree and then inside it. */
+  async directory(): Promise<Directory> {
+    const [state, tree] = await Promise.all([
+      request<Omit<Directory, "tree">>("GET", "state"),
+      request<TreeNode[]>("GET", "tree"),
+    ]);
+    return { ...state, tree };
+  },
   createChannel: (channel: Pick<Channel, "name" | "private" | "members">) =>
     request<Channel>("POST", "channels", channel),
   openDirect: (members: string[]) => request<Channel>("POST", "directs", { members }),

@@ -38,25 +38,23 @@ export function useDirectory(): { room?: Room; problem?: string } {
       const fresh = await chat.directory();
       if (number < shown.current) return;
       shown.current = number;
-      setDirectory((old) =>
-        (old?.channels ?? []).reduce((next, known) => advance(next, known.id, known), fresh),
-      );
+      setDirectory((old) => advance(fresh, old?.channels ?? []));
     } catch (error) {
       setProblem(messageOf(error));
     }
   }, []);
 
   const markRead = useCallback((channel: string, at: number) => {
-    setDirectory((old) => old && advance(old, channel, { read_at: at }));
+    setDirectory((old) => old && advance(old, [{ id: channel, read_at: at }]));
     chat.markRead(channel, at).catch(() => undefined); // at worst, unread again after a reload
   }, []);
 
   useEffect(stayConnected, []);
   useLive((event) => {
-    if (event.type === "ready" || event.type === "changed") void refresh();
+    if (["ready", "changed", "tree"].includes(event.type)) void refresh();
     if (event.type === "post" && !event.post.deleted) {
       const { channel, created_at } = event.post;
-      setDirectory((old) => old && advance(old, channel, { last_post_at: created_at }));
+      setDirectory((old) => old && advance(old, [{ id: channel, last_post_at: created_at }]));
     }
   });
 
@@ -69,12 +67,16 @@ export function useDirectory(): { room?: Room; problem?: string } {
   return { room, problem };
 }
 
+type Times = Pick<Channel, "id"> & Partial<Pick<Channel, "last_post_at" | "read_at">>;
+
 /** A channel's times only move forward, in whatever order the news of them comes. */
-function advance(directory: Directory, id: string, times: Partial<Channel>): Directory {
-  const later = (channel: Channel) => ({
-    ...channel,
-    last_post_at: Math.max(channel.last_post_at, times.last_post_at ?? 0),
-    read_at: Math.max(channel.read_at, times.read_at ?? 0),
-  });
-  return { ...directory, channels: directory.channels.map((c) => (c.id === id ? later(c) : c)) };
+function advance(directory: Directory, news: Times[]): Directory {
+  const known = new Map(news.map((times) => [times.id, times]));
+  const later = (channel: Channel, times?: Times) =>
+    times && {
+      ...channel,
+      last_post_at: Math.max(channel.last_post_at, times.last_post_at ?? 0),
+      read_at: Math.max(channel.read_at, times.read_at ?? 0),
+    };
+  return { ...directory, channels: directory.channels.map((c) => later(c, known.get(c.id)) ?? c) };
 }

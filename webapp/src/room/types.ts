@@ -1,5 +1,7 @@
 /** What the server sends. Times are milliseconds since the epoch. */
 
+import type { TreeNode } from "../tree/nodes";
+
 export interface User {
   name: string;
   kind: "person" | "seat";
@@ -22,6 +24,7 @@ export interface Directory {
   me: { name: string; operator: boolean };
   users: User[];
   channels: Channel[];
+  tree: TreeNode[];
   limits: { post_length: number; file_bytes: number; files: number };
   mattermost: string | null;
 }
@@ -54,6 +57,7 @@ export interface Post {
 export type LiveEvent =
   | { type: "ready" }
   | { type: "changed" }
+  | { type: "tree" }
   | { type: "post"; post: Post }
   | { type: "typing"; channel: string; thread: string | null; user: string };
 

@@ -64,6 +64,7 @@ export function FormDialog(props: FormProps) {
             className="hx-button"
             data-tone={danger ? "danger" : "primary"}
             disabled={disabled}
+            aria-busy={task.busy}
           >
             {verb}
           </button>

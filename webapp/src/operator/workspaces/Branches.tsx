@@ -1,0 +1,82 @@
+import { ArrowDownToLine, ArrowUpFromLine } from "lucide-react";
+import { useState } from "react";
+
+import { FormDialog } from "../../ui/Dialog";
+import { Problem } from "../../ui/Problem";
+import { SELDOM_MS } from "../../ui/usePolled";
+import { useTask } from "../../ui/useTask";
+import { counted } from "../../ui/words";
+import { Empty, Section, Table } from "../parts";
+import { useReport } from "../useReport";
+import type { NodeView } from "./view";
+
+export function Branches(props: NodeView & { onOpenBranch: (branch: string) => void }) {
+  const { client, node, onOpenBranch } = props;
+  const { name, settings } = node;
+  const report = useReport(client, "workspace.branches", { name }, SELDOM_MS);
+  const [pushing, setPushing] = useState(false);
+  const [news, setNews] = useState<string>();
+  const task = useTask();
+  const exchange = async (action: "workspace.fetch" | "workspace.push", done: string) => {
+    setNews(undefined);
+    await client.perform(action, { name });
+    setNews(done);
+    report.refresh();
+  };
+  const fetchNow = () => {
+    if (!task.busy) task.run(() => exchange("workspace.fetch", "Fetched."));
+  };
+
+  return (
+    <Section
+      title="Branches"
+      hint="Each conversation works on its own."
+      aside={
+        <div className="hx-buttons">
+          <button className="hx-button" aria-busy={task.busy} onClick={fetchNow}>
+            <ArrowDownToLine /> Fetch
+          </button>
+          <button className="hx-button" onClick={() => setPushing(true)}>
+            <ArrowUpFromLine /> Push
+          </button>
+        </div>
+      }
+    >
+      <Problem text={task.problem ?? report.problem} />
+      {news && <p role="status">{news}</p>}
+      {report.data?.length === 0 && <Empty>No seat has worked here yet.</Empty>}
+      {Boolean(report.data?.length) && (
+        <Table columns={["Branch", "Conversation", "Not merged"]}>
+          {report.data?.map(({ branch, seat, room, ahead, files }) => (
+            <tr key={branch}>
+              <th scope="row">
+                <button className="hx-link" onClick={() => onOpenBranch(branch)}>
+                  {branch}
+                </button>
+              </th>
+              <td>
+                {seat && `@${seat}`} {room && `in #${room}`}
+              </td>
+              <td className="hx-muted">
+                {ahead ? `${counted(ahead, "commit")}, ${counted(files, "file")}` : "Nothing"}
+              </td>
+            </tr>
+          ))}
+        </Table>
+      )}
+      {pushing && (
+        <FormDialog
+          title={`Push ${name}?`}
+          verb="Push"
+          onSubmit={() => exchange("workspace.push", "Pushed.")}
+          onClose={() => setPushing(false)}
+        >
+          <p>
+            <code>{settings?.branch}</code>, with all that has been merged into it, goes to{" "}
+            <code>{settings?.repository}</code>.
+          </p>
+        </FormDialog>
+      )}
+    </Section>
+  );
+}

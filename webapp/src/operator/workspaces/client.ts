@@ -1,0 +1,65 @@
+import type { Kind, TreeNode } from "../../tree/nodes";
+import type { None } from "../../ui/actions";
+
+export interface WorkspaceActions {
+  "workspace.list"(args: { archived: boolean }): Workspace[];
+  "workspace.create"(args: Draft): unknown;
+  "workspace.rename"(args: Named & { to: string }): unknown;
+  "workspace.move"(args: Named & { parent: string | null }): unknown;
+  "workspace.archive"(args: Named): unknown;
+  "workspace.restore"(args: Named): unknown;
+  "workspace.attach"(args: Named & { room: string }): unknown;
+  "workspace.detach"(args: { room: string }): unknown;
+  "workspace.set"(args: Named & Partial<Choices>): unknown;
+  "workspace.close"(args: Named): unknown;
+  "workspace.branches"(args: Named): Branch[];
+  "workspace.diff"(args: Named & { branch: string }): { summary: string; patch: string };
+  "workspace.merge"(args: Named & { branch: string }): unknown;
+  "workspace.push"(args: Named): unknown;
+  "workspace.fetch"(args: Named): unknown;
+  "profile.list"(args: None): { profiles: Profile[]; mcp_servers: string[] };
+}
+
+interface Named {
+  name: string;
+}
+
+export interface Workspace extends TreeNode {
+  /** A project's. */
+  settings: Settings | null;
+}
+
+export interface Settings extends Choices {
+  host: string | null;
+  repository: string | null;
+  branch: string | null;
+  directory: string | null;
+}
+
+export interface Choices {
+  default_seat: string;
+  mcp_servers: string[];
+  /** By seat. */
+  profiles: Record<string, string>;
+}
+
+export interface Draft extends Named {
+  kind: Kind;
+  parent?: string;
+  source?: string;
+  branch?: string;
+  host?: string;
+}
+
+export interface Branch {
+  branch: string;
+  seat: string | null;
+  room: string | null;
+  ahead: number;
+  files: number;
+}
+
+export interface Profile {
+  name: string;
+  problem: string | null;
+}

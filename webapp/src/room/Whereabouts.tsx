@@ -1,0 +1,21 @@
+import { KindIcon } from "../tree/kinds";
+import { lineOf, ownerOf } from "../tree/nodes";
+import { useRoom } from "./directory";
+
+/** The nodes that a channel is under. */
+export function Whereabouts({ channel }: { channel: string }) {
+  const { tree } = useRoom();
+  const line = lineOf(tree, ownerOf(tree, channel)?.id);
+  if (!line.length) return null;
+  return (
+    <ol className="whereabouts" aria-label="Belongs to">
+      {line.map(({ id, kind, name, archived }) => (
+        <li key={id} data-kind={kind}>
+          <KindIcon kind={kind} />
+          <bdi className="ellipsis">{name}</bdi>
+          {archived && <span className="hx-tag">archived</span>}
+        </li>
+      ))}
+    </ol>
+  );
+}
