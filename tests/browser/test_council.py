@@ -124,6 +124,10 @@ def test_a_council_is_built_from_a_draft_watched_to_its_close_and_asked_for_a_pl
     me.click("Make a plan")
     expect(verdict(me)).to_contain_text("Every seat agrees with version 3.")
     expect(me.region("Plan").get_by_role("listitem").first).to_contain_text("Split the table")
+    me.click("Remove bo")
+    me.click("Remove", me.dialog)
+    expect(seat(me, "bo")).to_be_hidden()
+    expect(verdict(me)).to_contain_text("Agreed")
 
     me.thread.get_by_role("textbox").press("Escape")
     expect(me.box).to_be_empty()

@@ -1,4 +1,4 @@
-import type { CouncilClient, ListedCouncil } from "../council/client";
+import type { CouncilClient, ListedCouncil, Room } from "../council/client";
 import type { OperatorClient } from "./client";
 
 export interface PanelProps {
@@ -6,6 +6,8 @@ export interface PanelProps {
   councils: CouncilClient;
   /** The councils' threads that the host itself can show. */
   threads: { has: (council: ListedCouncil) => boolean; open: (council: ListedCouncil) => void };
+  /** The host's channels, of which Helix lists only those that a seat is in. */
+  ownChannels: Room[];
   /** The panel's name, and then whatever that panel has open. The host keeps it. */
   path: string[];
   onNavigate: (...path: string[]) => void;

@@ -103,6 +103,7 @@ function Layout() {
                       has: (council) => room.channels.some(({ id }) => id === council.channel),
                       open: (council) => go(...routeTo(council)),
                     }}
+                    ownChannels={active.map((each) => ({ ...each, chat: "built-in", seats: [] }))}
                     path={rest}
                     onNavigate={(...to) => go("operator", ...to)}
                   />

@@ -9,11 +9,10 @@ export function Whereabouts({ channel }: { channel: string }) {
   if (!line.length) return null;
   return (
     <ol className="whereabouts" aria-label="Belongs to">
-      {line.map(({ id, kind, name, archived }) => (
+      {line.map(({ id, kind, name }) => (
         <li key={id} data-kind={kind}>
           <KindIcon kind={kind} />
           <bdi className="ellipsis">{name}</bdi>
-          {archived && <span className="hx-tag">archived</span>}
         </li>
       ))}
     </ol>

@@ -1,4 +1,4 @@
-import type { TreeNode } from "../tree/nodes";
+import { ownerOf, type TreeNode } from "../tree/nodes";
 import type { Channel, Directory, Post, User } from "./types";
 
 export function othersIn(channel: Channel, { me }: Directory): string[] {
@@ -22,12 +22,13 @@ export function isUnread(channel: Channel): boolean {
   return !channel.archived && channel.last_post_at > channel.read_at;
 }
 
-/** The tree without what is archived, and with only the channels that this page can open. */
+/** The tree without its archived channels. */
 export function activeTree({ tree, channels }: Directory): TreeNode[] {
   const active = new Set(channels.filter(({ archived }) => !archived).map(({ id }) => id));
-  return tree
-    .filter((node) => !node.archived)
-    .map((node) => ({ ...node, channels: node.channels.filter(({ id }) => active.has(id)) }));
+  return tree.map((node) => ({
+    ...node,
+    channels: node.channels.filter(({ id }) => active.has(id)),
+  }));
 }
 
 /** The server's own word, such as that somebody has joined. */
@@ -36,9 +37,10 @@ export function isNote(post: Post): boolean {
 }
 
 /** The seat that answers a top-level message that mentions nobody. */
-export function listenerIn(channel: Channel, { users }: Directory): string | undefined {
+export function listenerIn(channel: Channel, { users, tree }: Directory): string | undefined {
   const seats = users.filter((user) => user.kind === "seat" && isIn(channel, user));
   if (channel.kind === "direct") return seats[0]?.name;
+  if (ownerOf(tree, channel.id)) return undefined; // its project chooses, and does not tell the page
   return channel.unaddressed === "helix"
     ? seats.find((seat) => seat.name === "helix")?.name
     : undefined;

@@ -8,10 +8,12 @@ import { Problem } from "../../ui/Problem";
 import { Empty, Section } from "../parts";
 import { useReport } from "../useReport";
 import type { NodeView } from "./view";
+import { Warnings } from "./Warnings";
 
 export function Channels(view: NodeView) {
   const { client, node, onChanged } = view;
   const [attaching, setAttaching] = useState(false);
+  const [warnings, setWarnings] = useState<string[]>([]);
   const [leaver, setLeaver] = useState<TreeChannel>();
   return (
     <Section
@@ -39,13 +41,21 @@ export function Channels(view: NodeView) {
       ) : (
         <Empty>No channel is attached.</Empty>
       )}
-      {attaching && <AttachDialog {...view} onClose={() => setAttaching(false)} />}
+      <Warnings of={warnings} />
+      {attaching && (
+        <AttachDialog {...view} onWarned={setWarnings} onClose={() => setAttaching(false)} />
+      )}
       {leaver && (
         <FormDialog
           title={`Detach #${leaver.name}?`}
           verb="Detach"
           danger
-          onSubmit={() => client.perform("workspace.detach", { room: leaver.id }).then(onChanged)}
+          onSubmit={() =>
+            client
+              .perform("workspace.detach", { room: leaver.id })
+              .then(() => setWarnings([]))
+              .then(onChanged)
+          }
           onClose={() => setLeaver(undefined)}
         >
           <p>It leaves the tree, and keeps its posts. Its seats no longer work in {node.name}.</p>
@@ -55,12 +65,13 @@ export function Channels(view: NodeView) {
   );
 }
 
-function AttachDialog(props: NodeView & { onClose: () => void }) {
-  const { client, node, nodes, onChanged, onClose } = props;
+function AttachDialog(props: NodeView & { onWarned: (of: string[]) => void; onClose: () => void }) {
+  const { client, node, nodes, ownChannels, onChanged, onWarned, onClose } = props;
   const { data: rooms, problem } = useReport(client, "room.list", {});
   const [chosen, setChosen] = useState<string>();
   const taken = new Set(nodes.flatMap(({ channels }) => channels.map(({ id }) => id)));
-  const free = (rooms ?? []).filter(
+  const known = new Map([...ownChannels, ...(rooms ?? [])].map((each) => [each.id, each]));
+  const free = [...known.values()].filter(
     ({ id, kind }) => kind !== "direct" && kind !== "group" && !taken.has(id),
   );
   const room = free.find(({ id }) => id === chosen) ?? free[0];
@@ -71,13 +82,19 @@ function AttachDialog(props: NodeView & { onClose: () => void }) {
       title={`Attach a channel to ${node.name}`}
       verb="Attach"
       disabled={!room}
-      onSubmit={() => attach().then(onChanged)}
+      onSubmit={() =>
+        attach()
+          .then(({ warnings }) => onWarned(warnings))
+          .then(onChanged)
+      }
       onClose={onClose}
     >
       <Problem text={problem} />
       {room && <RoomField rooms={free} room={room} onChange={setChosen} />}
       <p className="hx-note">
-        A channel is offered if a seat is in it, and it is not yet in the tree.
+        {room
+          ? "On entering a project, its seats start afresh there, from the channel’s history."
+          : "Every channel is in the tree already. Make another, or detach one."}
       </p>
     </FormDialog>
   );

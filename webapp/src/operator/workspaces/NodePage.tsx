@@ -13,8 +13,8 @@ import type { NodeView } from "./view";
 
 const ORDERS = [
   { title: "Rename", Icon: Pencil, Dialog: RenameDialog },
-  { title: "Move", Icon: FolderInput, Dialog: MoveDialog },
-  { title: "Close", Icon: Power, Dialog: CloseDialog, only: "project" },
+  { title: "Move", Icon: FolderInput, Dialog: MoveDialog, notFor: "order" },
+  { title: "Close", Icon: Power, Dialog: CloseDialog, notFor: "order" },
   { title: "Archive", Icon: Archive, Dialog: ArchiveDialog },
 ];
 
@@ -33,7 +33,7 @@ export function NodePage(props: NodeView & { onOpenBranch: (branch: string) => v
               <ArchiveRestore /> Restore
             </button>
           ) : (
-            ORDERS.filter(({ only = kind }) => only === kind).map((order) => (
+            ORDERS.filter(({ notFor }) => notFor !== kind).map((order) => (
               <button key={order.title} className="hx-button" onClick={() => setAsking(order)}>
                 <order.Icon /> {order.title}
               </button>

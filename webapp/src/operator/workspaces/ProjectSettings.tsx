@@ -1,3 +1,5 @@
+import { useState } from "react";
+
 import { Problem } from "../../ui/Problem";
 import { SELDOM_MS } from "../../ui/usePolled";
 import { Section } from "../parts";
@@ -5,6 +7,7 @@ import { Setting } from "../Setting";
 import { useReport } from "../useReport";
 import type { Choices, Settings } from "./client";
 import type { NodeView } from "./view";
+import { Warnings } from "./Warnings";
 
 const labelled = (names: string[], prefix = "") =>
   Object.fromEntries(names.map((name) => [name, prefix + name]));
@@ -13,11 +16,15 @@ export function ProjectSettings(props: NodeView & { settings: Settings }) {
   const { client, node, settings, onChanged } = props;
   const config = useReport(client, "settings", {}, SELDOM_MS);
   const offered = useReport(client, "profile.list", {}, SELDOM_MS);
+  const [warnings, setWarnings] = useState<string[]>([]);
   if (!config.data || !offered.data) return <Problem text={config.problem ?? offered.problem} />;
 
-  const set = (choices: Partial<Choices>) =>
-    client.perform("workspace.set", { name: node.name, ...choices }).then(onChanged);
+  const set = async (choices: Partial<Choices>) => {
+    setWarnings((await client.perform("workspace.set", { name: node.name, ...choices })).warnings);
+    onChanged();
+  };
   const seats = Object.keys(config.data.config.seats);
+  const defaultSeat = settings.default_seat ?? "helix";
   const { profiles, mcp_servers } = offered.data;
   // What is chosen but no longer exists stays on show, so that it can be given up.
   const servers = [...new Set([...mcp_servers, ...settings.mcp_servers])];
@@ -27,12 +34,6 @@ export function ProjectSettings(props: NodeView & { settings: Settings }) {
         each === server ? on : settings.mcp_servers.includes(each),
       ),
     });
-  const give = (seat: string, profile: string | number | null) => {
-    const others = Object.entries(settings.profiles).filter(([each]) => each !== seat);
-    return set({
-      profiles: { ...Object.fromEntries(others), ...(profile && { [seat]: String(profile) }) },
-    });
-  };
 
   return (
     <>
@@ -41,8 +42,8 @@ export function ProjectSettings(props: NodeView & { settings: Settings }) {
           <Setting
             label="Default seat"
             hint="Answers a message that mentions nobody."
-            kind={labelled([settings.default_seat, ...seats], "@")}
-            value={settings.default_seat}
+            kind={labelled([defaultSeat, ...seats], "@")}
+            value={defaultSeat}
             onSave={(seat) => set({ default_seat: String(seat) })}
           />
           {seats.map((seat) => (
@@ -54,10 +55,11 @@ export function ProjectSettings(props: NodeView & { settings: Settings }) {
                 "": "None",
               }}
               value={settings.profiles[seat] ?? null}
-              onSave={(profile) => give(seat, profile)}
+              onSave={(profile) => set({ profiles: { [seat]: String(profile ?? "") } })}
             />
           ))}
         </div>
+        <Warnings of={warnings} />
         {profiles.map(({ name, problem }) => (
           <Problem key={name} text={problem} />
         ))}

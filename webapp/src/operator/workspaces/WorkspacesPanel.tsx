@@ -16,17 +16,18 @@ import { CreateDialog } from "./CreateDialog";
 import { NodePage } from "./NodePage";
 import { Trail } from "./Trail";
 
-export function WorkspacesPanel({ client, path: [, id, branch], onNavigate }: PanelProps) {
+export function WorkspacesPanel({ client, ownChannels, path, onNavigate }: PanelProps) {
+  const [, id, branch] = path;
   const report = useReport(client, "workspace.list", { archived: true }, SELDOM_MS);
   const { data: nodes, problem, refresh } = report;
   const [creating, setCreating] = useState(false);
   const [withArchived, setWithArchived] = useState(false);
   if (!nodes) return <Problem text={problem} />;
 
-  const open = (...path: (number | string)[]) => onNavigate("workspaces", ...path.map(String));
+  const open = (...to: (number | string)[]) => onNavigate("workspaces", ...to.map(String));
   const node = nodes.find((each) => String(each.id) === id);
   if (node) {
-    const view = { client, node, nodes, onChanged: refresh };
+    const view = { client, node, nodes, ownChannels, onChanged: refresh };
     return (
       <>
         <Trail {...view} onBranch={Boolean(branch)} onOpen={open} />

@@ -8,9 +8,9 @@ export interface WorkspaceActions {
   "workspace.move"(args: Named & { parent: string | null }): unknown;
   "workspace.archive"(args: Named): unknown;
   "workspace.restore"(args: Named): unknown;
-  "workspace.attach"(args: Named & { room: string }): unknown;
+  "workspace.attach"(args: Named & { room: string }): Warned;
   "workspace.detach"(args: { room: string }): unknown;
-  "workspace.set"(args: Named & Partial<Choices>): unknown;
+  "workspace.set"(args: Named & Partial<Choices>): Warned;
   "workspace.close"(args: Named): unknown;
   "workspace.branches"(args: Named): Branch[];
   "workspace.diff"(args: Named & { branch: string }): { summary: string; patch: string };
@@ -22,6 +22,11 @@ export interface WorkspaceActions {
 
 interface Named {
   name: string;
+}
+
+/** Such as that the default seat is not in a channel. */
+interface Warned {
+  warnings: string[];
 }
 
 export interface Workspace extends TreeNode {
@@ -37,9 +42,9 @@ export interface Settings extends Choices {
 }
 
 export interface Choices {
-  default_seat: string;
+  default_seat: string | null;
   mcp_servers: string[];
-  /** By seat. */
+  /** By seat. To `workspace.set`, only those that change, and an empty name clears one. */
   profiles: Record<string, string>;
 }
 

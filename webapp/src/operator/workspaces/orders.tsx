@@ -64,7 +64,8 @@ export function ArchiveDialog({ client, node: { name }, onChanged, onClose }: Pr
       onClose={onClose}
     >
       <p>
-        It leaves the tree, with all that is under it. Nothing is deleted, and it can be restored.
+        It leaves the tree with all that is under it, and seats stop answering in its channels.
+        Nothing is deleted, and it can be restored.
       </p>
     </FormDialog>
   );

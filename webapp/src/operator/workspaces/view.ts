@@ -1,3 +1,4 @@
+import type { Room } from "../../council/client";
 import type { OperatorClient } from "../client";
 import type { Workspace } from "./client";
 
@@ -6,5 +7,6 @@ export interface NodeView {
   client: OperatorClient;
   node: Workspace;
   nodes: Workspace[];
+  ownChannels: Room[];
   onChanged: () => void;
 }
