@@ -34,7 +34,7 @@ check: $(TOOLS) $(WEB_TOOLS)
 	$(BIN)/lint-imports
 	cd webapp && npm run --silent check
 
-bench: $(TOOLS) $(PAGE) $(PROGRAMS) bubblewrap
+bench: $(TOOLS) $(PAGE) $(PROGRAMS) bubblewrap chromium
 	$(BIN)/python -m bench.recovery
 	$(BIN)/python -m bench.turn
 	$(BIN)/python -m bench.usage
@@ -42,6 +42,7 @@ bench: $(TOOLS) $(PAGE) $(PROGRAMS) bubblewrap
 	$(BIN)/python -m bench.search
 	$(BIN)/python -m bench.stop
 	$(BIN)/python -m bench.council
+	$(BIN)/python -m bench.page
 
 chaos: $(TOOLS) $(PAGE) $(PROGRAMS) bubblewrap
 	$(BIN)/python -m tests.chaos --seed $(SEED)
