@@ -1,22 +1,23 @@
-import { GitMerge } from "lucide-react";
+import { GitMerge, RotateCw } from "lucide-react";
 import { useState } from "react";
 
 import { Diff } from "../../diff/Diff";
 import { FormDialog } from "../../ui/Dialog";
+import { IconButton } from "../../ui/IconButton";
 import { Problem } from "../../ui/Problem";
-import { SELDOM_MS } from "../../ui/usePolled";
+import { NEVER_MS } from "../../ui/usePolled";
 import { Empty, Section } from "../parts";
 import { useReport } from "../useReport";
 import type { NodeView } from "./view";
 
 export function BranchPage({ client, node, branch }: NodeView & { branch: string }) {
   const which = { name: node.name, branch };
-  const { data, problem, refresh } = useReport(client, "workspace.diff", which, SELDOM_MS);
+  const { data, problem, refresh } = useReport(client, "workspace.diff", which, NEVER_MS);
   const [merging, setMerging] = useState(false);
   const [merged, setMerged] = useState(false);
   const main = <code>{node.settings?.branch}</code>;
-  const merge = async () => {
-    await client.perform("workspace.merge", which);
+  const merge = async (commit: string) => {
+    await client.perform("workspace.merge", { ...which, commit });
     setMerged(true);
     refresh();
   };
@@ -25,25 +26,33 @@ export function BranchPage({ client, node, branch }: NodeView & { branch: string
       title={branch}
       hint={<>What it would bring to {main}</>}
       aside={
-        data?.patch && (
-          <button className="hx-button" data-tone="primary" onClick={() => setMerging(true)}>
-            <GitMerge /> Merge
-          </button>
-        )
+        <div className="hx-buttons">
+          <IconButton icon={RotateCw} label="Refresh" onClick={refresh} />
+          {data?.patch && (
+            <button className="hx-button" data-tone="primary" onClick={() => setMerging(true)}>
+              <GitMerge /> Merge
+            </button>
+          )}
+        </div>
       }
     >
       <Problem text={problem} />
       {merged && <p role="status">Merged into {main}, and not yet pushed.</p>}
+      {data?.is_cut && (
+        <div className="hx-warning" role="status">
+          The patch is too long to show whole. Merge takes all of this:<pre>{data.summary}</pre>
+        </div>
+      )}
       {data &&
         (data.patch ? <Diff patch={data.patch} /> : <Empty>Nothing is left to merge.</Empty>)}
-      {merging && (
+      {data && merging && (
         <FormDialog
           title={`Merge ${branch}?`}
           verb="Merge"
-          onSubmit={merge}
+          onSubmit={() => merge(data.commit)}
           onClose={() => setMerging(false)}
         >
-          <p>Its changes go into Helix’s copy of {main}. Nothing is pushed.</p>
+          <p>The changes shown here go into Helix’s copy of {main}. Nothing is pushed.</p>
         </FormDialog>
       )}
     </Section>

@@ -13,8 +13,8 @@ export interface WorkspaceActions {
   "workspace.set"(args: Named & Partial<Choices>): Warned;
   "workspace.close"(args: Named): unknown;
   "workspace.branches"(args: Named): Branch[];
-  "workspace.diff"(args: Named & { branch: string }): { summary: string; patch: string };
-  "workspace.merge"(args: Named & { branch: string }): unknown;
+  "workspace.diff"(args: Named & { branch: string }): Changes;
+  "workspace.merge"(args: Named & { branch: string; commit: string }): unknown;
   "workspace.push"(args: Named): unknown;
   "workspace.fetch"(args: Named): unknown;
   "profile.list"(args: None): { profiles: Profile[]; mcp_servers: string[] };
@@ -62,6 +62,13 @@ export interface Branch {
   room: string | null;
   ahead: number;
   files: number;
+}
+
+export interface Changes {
+  commit: string;
+  summary: string;
+  patch: string;
+  is_cut: boolean;
 }
 
 export interface Profile {
