@@ -68,7 +68,7 @@ def patch_of(files, line):
 
 
 def time_patch(visitor, patch):
-    page, diff = visitor.page, {"commit": "0" * 40, "is_cut": False, "patch": patch}
+    page, diff = visitor.page, {"commit": "0" * 40, "cut": False, "patch": patch}
     page.route("**/workspace.list", lambda route: route.fulfill(json=[node(1, "project", None)]))
     page.route("**/workspace.diff", lambda route: route.fulfill(json=diff))
     for _ in range(ROUNDS):

@@ -6,7 +6,7 @@ import { messageOf } from "./useTask";
 export const OFTEN_MS = 1000;
 /** For what changes only when an operator changes it, or when somebody says that it has. */
 export const SELDOM_MS = 10_000;
-/** For what must not change under its reader. No timer can be longer. */
+/** For what is costly, or must not change under its reader. No timer can be longer. */
 export const NEVER_MS = 2 ** 31 - 1;
 
 /** What `read` gives, read again at each interval while the page can be seen, and on `refresh`. */

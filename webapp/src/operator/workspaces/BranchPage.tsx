@@ -9,6 +9,7 @@ import { NEVER_MS } from "../../ui/usePolled";
 import { Empty, Section } from "../parts";
 import { useReport } from "../useReport";
 import type { NodeView } from "./view";
+import { Warnings } from "./Warnings";
 
 export function BranchPage({ client, node, branch }: NodeView & { branch: string }) {
   const which = { name: node.name, branch };
@@ -38,10 +39,11 @@ export function BranchPage({ client, node, branch }: NodeView & { branch: string
     >
       <Problem text={problem} />
       {merged && <p role="status">Merged into {main}, and not yet pushed.</p>}
-      {data?.is_cut && (
-        <div className="hx-warning" role="status">
-          The patch is too long to show whole. Merge takes all of this:<pre>{data.summary}</pre>
-        </div>
+      {!data && !problem && <Empty>Reading…</Empty>}
+      {data?.cut && (
+        <Warnings
+          of={[`The patch is too long to show whole, and Merge takes all of it: ${data.summary}.`]}
+        />
       )}
       {data &&
         (data.patch ? <Diff patch={data.patch} /> : <Empty>Nothing is left to merge.</Empty>)}

@@ -1,9 +1,10 @@
-import { ArrowDownToLine, ArrowUpFromLine } from "lucide-react";
+import { ArrowDownToLine, ArrowUpFromLine, RotateCw } from "lucide-react";
 import { useState } from "react";
 
 import { FormDialog } from "../../ui/Dialog";
+import { IconButton } from "../../ui/IconButton";
 import { Problem } from "../../ui/Problem";
-import { SELDOM_MS } from "../../ui/usePolled";
+import { NEVER_MS } from "../../ui/usePolled";
 import { useTask } from "../../ui/useTask";
 import { counted } from "../../ui/words";
 import { Empty, Section, Table } from "../parts";
@@ -13,7 +14,8 @@ import type { NodeView } from "./view";
 export function Branches(props: NodeView & { onOpenBranch: (branch: string) => void }) {
   const { client, node, onOpenBranch } = props;
   const { name, settings } = node;
-  const report = useReport(client, "workspace.branches", { name }, SELDOM_MS);
+  // Each reading runs git in every worktree.
+  const report = useReport(client, "workspace.branches", { name }, NEVER_MS);
   const [pushing, setPushing] = useState(false);
   const [news, setNews] = useState<string>();
   const task = useTask();
@@ -33,6 +35,7 @@ export function Branches(props: NodeView & { onOpenBranch: (branch: string) => v
       hint="Each conversation works on its own."
       aside={
         <div className="hx-buttons">
+          <IconButton icon={RotateCw} label="Refresh" onClick={report.refresh} />
           <button className="hx-button" aria-busy={task.busy} onClick={fetchNow}>
             <ArrowDownToLine /> Fetch
           </button>
@@ -44,10 +47,11 @@ export function Branches(props: NodeView & { onOpenBranch: (branch: string) => v
     >
       <Problem text={task.problem ?? report.problem} />
       {news && <p role="status">{news}</p>}
+      {!report.data && !report.problem && <Empty>Reading…</Empty>}
       {report.data?.length === 0 && <Empty>No seat has worked here yet.</Empty>}
       {Boolean(report.data?.length) && (
         <Table columns={["Branch", "Conversation", "Not merged"]}>
-          {report.data?.map(({ branch, seat, room, ahead, files }) => (
+          {report.data?.map(({ branch, seat, room, ahead, files, problem }) => (
             <tr key={branch}>
               <th scope="row">
                 <button className="hx-link" onClick={() => onOpenBranch(branch)}>
@@ -55,10 +59,16 @@ export function Branches(props: NodeView & { onOpenBranch: (branch: string) => v
                 </button>
               </th>
               <td>
-                {seat && `@${seat}`} {room && `in #${room}`}
+                @{seat} in #{room}
               </td>
-              <td className="hx-muted">
-                {ahead ? `${counted(ahead, "commit")}, ${counted(files, "file")}` : "Nothing"}
+              <td className="hx-cell-text">
+                {problem ? (
+                  <Problem text={problem} />
+                ) : ahead ? (
+                  `${counted(ahead, "commit")}, ${counted(files ?? 0, "file")}`
+                ) : (
+                  "Nothing"
+                )}
               </td>
             </tr>
           ))}

@@ -58,17 +58,19 @@ export interface Draft extends Named {
 
 export interface Branch {
   branch: string;
-  seat: string | null;
-  room: string | null;
-  ahead: number;
-  files: number;
+  seat: string;
+  room: string;
+  ahead: number | null;
+  files: number | null;
+  /** Why it has no figures. */
+  problem: string | null;
 }
 
 export interface Changes {
   commit: string;
   summary: string;
   patch: string;
-  is_cut: boolean;
+  cut: boolean;
 }
 
 export interface Profile {
