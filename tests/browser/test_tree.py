@@ -1,5 +1,7 @@
 """The tree in the sidebar and the workspaces panel, in Chromium, against the real daemon."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 from playwright.sync_api import expect
 
@@ -175,8 +177,9 @@ def test_a_node_is_folded_by_keyboard_stays_so_and_shows_what_is_unread_in_it(vi
 
 def test_on_a_phone_the_drawer_closes_behind_a_channel_and_html_in_a_name_stays_text(visit, team):
     project = plant(team, room := team.room("helix"))
-    # No action would take this name.
-    team.helix.sql("update nodes set name = $2 where name = $1", project, HOSTILE)
+    rename = "update nodes set name = $2 where name = $1"  # which no action would do
+    with ThreadPoolExecutor() as beside_playwright:
+        beside_playwright.submit(team.helix.sql, rename, project, HOSTILE).result()
     me = visit(**PHONE)
     me.click("Show the channels")
     under(me, HOSTILE).get_by_role("link").click()
