@@ -55,10 +55,13 @@ def time_tree(visitor, state, count):
     page.route("**/api/tree", lambda route: route.fulfill(json=[node(1, "system", None), *projects]))
     page.reload()
     root = page.get_by_title("system-1")
-    unfolding = [root.evaluate(CLICK) for _ in range(2 * ROUNDS)][1::2]
-    assert page.locator("a.hx-tree-row").count() == count
+    for _ in range(ROUNDS):
+        root.click()
+        page.reload()  # folded, so that unfolding it is this page's first drawing
+        visitor.box.click()
+        yield root.evaluate(CLICK)
+        assert page.locator("a.hx-tree-row").count() == count
     page.unroute_all()
-    return unfolding
 
 
 def patch_of(files, line):

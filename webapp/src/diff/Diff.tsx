@@ -52,7 +52,7 @@ function File({ file, unfolded }: { file: FileChange; unfolded: boolean }) {
             {revealed(note)}
           </span>
         ))}
-        <Counts {...file} />
+        {file.lines.length > 0 && <Counts {...file} />}
       </summary>
       {open && file.lines.slice(0, shown).map((line, index) => <Row key={index} {...line} />)}
       <More left={file.lines.length - shown} of="line" onClick={() => setShown(shown * 2)} />

@@ -32,7 +32,7 @@ export function Branches(props: NodeView & { onOpenBranch: (branch: string) => v
   return (
     <Section
       title="Branches"
-      hint="Each conversation works on its own."
+      hint="One per conversation."
       aside={
         <div className="hx-buttons">
           <IconButton icon={RotateCw} label="Refresh" onClick={report.refresh} />

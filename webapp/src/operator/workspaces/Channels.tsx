@@ -18,7 +18,7 @@ export function Channels(view: NodeView) {
   return (
     <Section
       title="Channels"
-      hint="Only their members see it in the tree."
+      hint="Their members see it in the sidebar."
       aside={
         !node.archived && (
           <button className="hx-button" onClick={() => setAttaching(true)}>
