@@ -1,4 +1,4 @@
-"""How long Chromium takes to draw a large tree and a large patch. The page is given made-up ones."""
+"""How long Chromium takes to draw a large tree and a large patch, both made up."""
 
 import shutil
 import statistics
@@ -52,7 +52,9 @@ def time_tree(visitor, state, count):
     everything = {**state, "channels": state["channels"] + channels}
     page = visitor.page
     page.route("**/api/state", lambda route: route.fulfill(json=everything))
-    page.route("**/api/tree", lambda route: route.fulfill(json=[node(1, "system", None), *projects]))
+    page.route(
+        "**/api/tree", lambda route: route.fulfill(json=[node(1, "system", None), *projects])
+    )
     page.reload()
     root = page.get_by_title("system-1")
     for _ in range(ROUNDS):
