@@ -34,8 +34,7 @@ check: $(TOOLS) $(WEB_TOOLS)
 	$(BIN)/lint-imports
 	cd webapp && npm run --silent check
 
-bench: $(TOOLS) $(PAGE) $(PROGRAMS) bubblewrap chromium
-bench: $(TOOLS) $(PAGE) $(PROGRAMS) bubblewrap openssh
+bench: $(TOOLS) $(PAGE) $(PROGRAMS) bubblewrap openssh chromium
 	$(BIN)/python -m bench.recovery
 	$(BIN)/python -m bench.turn
 	$(BIN)/python -m bench.usage
