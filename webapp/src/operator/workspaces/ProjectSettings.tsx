@@ -66,7 +66,11 @@ export function ProjectSettings(props: NodeView & { settings: Settings }) {
       </Section>
       <Section
         title="MCP servers"
-        hint={servers.length ? "For every seat here, unless its profile names fewer." : "None is defined in helix.toml."}
+        hint={
+          servers.length
+            ? "For every seat here, unless its profile names fewer."
+            : "None is defined in helix.toml."
+        }
       >
         {servers.length > 0 && (
           <div className="hx-card">
