@@ -34,7 +34,7 @@ check: $(TOOLS) $(WEB_TOOLS)
 	$(BIN)/lint-imports
 	cd webapp && npm run --silent check
 
-bench: $(TOOLS) $(PAGE) $(PROGRAMS) bubblewrap openssh
+bench: $(TOOLS) $(PAGE) $(PROGRAMS) bubblewrap openssh chromium
 	$(BIN)/python -m bench.recovery
 	$(BIN)/python -m bench.turn
 	$(BIN)/python -m bench.usage
@@ -43,6 +43,7 @@ bench: $(TOOLS) $(PAGE) $(PROGRAMS) bubblewrap openssh
 	$(BIN)/python -m bench.git
 	$(BIN)/python -m bench.stop
 	$(BIN)/python -m bench.council
+	$(BIN)/python -m bench.page
 	$(BIN)/python -m bench.workspaces
 
 chaos: $(TOOLS) $(PAGE) $(PROGRAMS) bubblewrap
