@@ -11,6 +11,7 @@ class Command(StrEnum):
     STATUS = "status"
     KEEP = "keep"
     LIBRARY = "library"
+    DIFF = "diff"
     HELP = "help"
 
 
@@ -21,6 +22,7 @@ MEANINGS = {
     Command.STATUS: "Shows what the seats in this room are doing",
     Command.KEEP: "Adds that message's files to the library, or as a reply, the last ones above it",
     Command.LIBRARY: "Lists this room's library",
+    Command.DIFF: "Shows what I have changed here, if this room's project is a git repository",
     Command.HELP: "Shows this",
 }
 

@@ -115,9 +115,11 @@ def manual(seat: str, seats: Sequence[str]) -> Notice:
     names = ", ".join(f"`@{name}`" for name in seats)
     rows = (f"| `@{seat} {word}` | {meaning} |" for word, meaning in MEANINGS.items())
     council = f"An operator can open a council. {_COUNCIL_USAGE}"
+    tree = f"`@{seat} workspace help` lists the commands for projects."
     opening = f"Mention a seat to ask it: {names}. Each also takes these words, on their own:\n"
     return Notice(
-        "help", "\n".join([opening, "| Write | Effect |", "|---|---|", *rows, "", council])
+        "help",
+        "\n".join([opening, "| Write | Effect |", "|---|---|", *rows, "", council, "", tree]),
     )
 
 
@@ -183,6 +185,14 @@ def absent(seats: Sequence[str]) -> Notice:
     return Notice(
         "absent-" + "+".join(seats),
         f"Not in this room, and so not asked: {names}. A seat answers only where it is a member.",
+    )
+
+
+def archived(node: str) -> Notice:
+    return Notice(
+        "archived",
+        f"This room is in `{node}`, which is archived, so no seat works here. "
+        f"An operator can write `workspace restore {node}` after my name.",
     )
 
 

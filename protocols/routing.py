@@ -34,6 +34,8 @@ class Audience:
     members: Collection[str]
     """The seats that are in the room."""
     unaddressed: Unaddressed = Unaddressed.NOBODY
+    default_seat: str = HELIX
+    """Stands in for `helix` in a project."""
 
 
 @frozen
@@ -64,8 +66,8 @@ def route(
     if mentioned:
         return Route({seat: Why.MENTIONED for seat in named if seat not in absent}, absent)
     match audience.kind, audience.unaddressed:
-        case RoomKind.CHANNEL, Unaddressed.HELIX if HELIX in audience.members:
-            return Route({HELIX: Why.UNADDRESSED})
+        case RoomKind.CHANNEL, Unaddressed.HELIX if audience.default_seat in audience.members:
+            return Route({audience.default_seat: Why.UNADDRESSED})
         case RoomKind.CHANNEL, Unaddressed.THREAD if (
             last_answered and last_answered in audience.members
         ):

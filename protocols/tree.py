@@ -111,14 +111,18 @@ class Tree:
 
 
 def visible(
-    nodes: Iterable[Node], channel_ids: Iterable[str], node_ids: Iterable[int] = ()
+    nodes: Iterable[Node],
+    channel_ids: Iterable[str],
+    node_ids: Iterable[int] = (),
+    *,
+    archived: bool = False,
 ) -> list[Node]:
     """The live nodes with one of these channels or ids, and those above. No other channel shows."""
     readable, also = frozenset(channel_ids), frozenset(node_ids)
     tree = Tree(
         evolve(node, channels=[each for each in node.channels if each.id in readable])
         for node in nodes
-        if not node.archived
+        if archived or not node.archived
     )
     owners = (node for node in tree if node.channels or node.id in also)
     shown = {each.id for node in owners for each in (node, *tree.ancestors(node))}

@@ -12,8 +12,9 @@ from helix_actors.services import Services
 from helix_actors.store import councils, outbox, posts, turns
 from helix_actors.store.posts import Arrival, Stored
 from helix_actors.store.rooms import Room
-from protocols import notices
-from protocols.chat import AuthorKind, Post
+from protocols import chores, notices
+from protocols.addresses import without_passwords
+from protocols.chat import AuthorKind, Post, RoomKind
 from protocols.commands import Command, command_in
 from protocols.council import words
 from protocols.council.events import Reopened
@@ -55,6 +56,8 @@ class Intake:
                 run = []
             files = tuple(evolve(file, name=self._clean(file.name)) for file in post.files)
             post = evolve(post, text=self._clean(post.text), files=files)
+            if self._chore(post):
+                post = evolve(post, text=without_passwords(post.text))
             run.append(await self._arrival(post, before, live))
             stored[post.id] = Stored(post.text, post.edited_at, post.deleted)
         if run:
@@ -73,7 +76,13 @@ class Intake:
             return Arrival(post=post, routing="nobody: it was imported as history")
         if order := self._council_order(post):
             return self._for_council(post, order, live)
-        mentioned, command = await self._mentioned(post), command_in(post.text)
+        mentioned = await self._mentioned(post)
+        if (line := self._chore(post)) and (asks := (await self._route(post, mentioned)).asks):
+            return self._for_steward(post, next(iter(asks)), line, live)
+        return await self._for_seats(post, mentioned, live)
+
+    async def _for_seats(self, post: Post, mentioned: Sequence[str], live: bool) -> Arrival:
+        command = command_in(post.text)
         if answer := await self._as_answer(post, mentioned, command, live):
             return answer
         if not (mentioned or command) and await self._is_in_council(post):
@@ -109,7 +118,18 @@ class Intake:
         return Arrival(post=post, routing=routing)
 
     def _is_order(self, post: Post) -> bool:
-        return bool(command_in(post.text) or self._council_order(post))
+        return bool(command_in(post.text) or self._council_order(post) or self._chore(post))
+
+    def _chore(self, post: Post) -> str | None:
+        return chores.chore_in(post.text, is_direct=self.room.channel.kind is RoomKind.DIRECT)
+
+    def _for_steward(self, post: Post, seat: str, line: str, live: bool) -> Arrival:
+        if post.id in self._obeyed and not (live and post.edited_at):
+            return Arrival(post=post, routing="nobody: it was obeyed already")
+        if not (post.edited_at or self._is_overdue(post, live)):
+            return Arrival(post=post, routing=f"a command, for {seat}", chores={seat: line})
+        why_not = chores.edited() if post.edited_at else chores.overdue()
+        return Arrival(post=post, routing="nobody: it is refused", notices=[(seat, why_not)])
 
     def _council_order(self, post: Post) -> object:
         return words.order_in(post.text, post.author.name, self.room.conversations)
@@ -150,6 +170,9 @@ class Intake:
         return evolve(self._ask(post, added_by_edit(was, now), live), withdrawn=withdrawn)
 
     def _ask(self, post: Post, where: Route, live: bool) -> Arrival:
+        if (node := self.room.archived_with) and where.asks:
+            said = [] if post.id in self._obeyed else [(min(where.asks), notices.archived(node))]
+            return Arrival(post=post, routing=f"nobody: `{node}` is archived", notices=said)
         ended = {seat: self.endings.get((post.id, seat), ()) for seat in where.asks}
         asks = {seat: why for seat, why in where.asks.items() if notices.REPLY not in ended[seat]}
         barred = [seat for seat in asks if not self._services.may_ask(seat, post)]
@@ -185,6 +208,7 @@ class Intake:
             seats=config.seats,
             members=room.conversations,
             unaddressed=self._unaddressed(post),
+            default_seat=room.default_seat,
         )
         last_answered = None
         if post.thread and audience.unaddressed is Unaddressed.THREAD:
@@ -192,5 +216,5 @@ class Intake:
         return route(post, mentioned, audience, last_answered)
 
     def _unaddressed(self, post: Post) -> Unaddressed:
-        mapped = self.room.mapped_ms is not None and post.created_at > self.room.mapped_ms
+        mapped = self.room.is_mapped_at(post.created_at)
         return self._services.config.unaddressed(self.room.channel.name, mapped=mapped)

@@ -1,12 +1,12 @@
-"""Carries out each `keep`: a room's in order, and no room waiting for another."""
+"""Carries out each `keep`."""
 
 from functools import partial
 from pathlib import Path
 
 import trio
-from attrs import frozen
 
-from helix_actors.actors.messages import OUTBOX, Flush, Keeps
+from helix_actors.actors.backlog import Backlog
+from helix_actors.actors.messages import OUTBOX, Flush
 from helix_actors.chat.interface import ChatUnavailable
 from helix_actors.chat.transfer import persevere
 from helix_actors.errors import HelixError, Outage
@@ -16,53 +16,30 @@ from helix_actors.store import keeps
 from helix_actors.store.documents import Entry
 from protocols import library
 from protocols.chat import Attachment, Post
-from supervisors import Actor
 
 _RETRY_SECONDS = 2
 
 
-@frozen
-class _Done:
-    channel_id: str
-
-
-class Keeper(Actor):
+class Keeper(Backlog):
     def __init__(self, services: Services) -> None:
+        super().__init__()
         self._services, self._db = services, services.db
-        self._busy: dict[str, bool] = {}
-        """Whether more may have come since the channel's task began."""
 
-    def start(self) -> None:
-        self.ready()
-        self.spawn(self._find_channels)
+    async def channels(self) -> list[str]:
+        return await self._db.run(keeps.channels)
 
-    def receive(self, message: object) -> None:
-        match message:
-            case Keeps(channel_id):
-                if channel_id not in self._busy:
-                    self.spawn(self._work_through, channel_id)
-                self._busy[channel_id] = channel_id in self._busy
-            case _Done(channel_id):
-                if self._busy.pop(channel_id):
-                    self.ref.tell(Keeps(channel_id))
-            case _:
-                super().receive(message)
-
-    async def _find_channels(self) -> None:
-        for channel_id in await self._db.run(keeps.channels):
-            self.ref.tell(Keeps(channel_id))
-
-    async def _work_through(self, channel_id: str) -> _Done:
-        while keep := await self._db.run(keeps.oldest, channel_id):
-            try:
-                results = await self._fetch_all(keep)
-            except ChatUnavailable:
-                await trio.sleep(_RETRY_SECONDS)
-                continue
+    async def take_next(self, channel_id: str) -> bool:
+        if (keep := await self._db.run(keeps.oldest, channel_id)) is None:
+            return False
+        try:
+            results = await self._fetch_all(keep)
+        except ChatUnavailable:
+            await trio.sleep(_RETRY_SECONDS)
+        else:
             await self._db.run(keeps.finish, keep, results)
             (self.root / OUTBOX).tell(Flush())
             self.proven()
-        return _Done(channel_id)
+        return True
 
     async def _fetch_all(self, keep: keeps.Keep) -> list[Entry | str]:
         post = keep.source

@@ -23,6 +23,7 @@ COUNCILS = "councils"
 MODELS = "models"
 SEATS = "seats"
 KEEPER = "library/keeper"
+STEWARD = "steward"
 
 PATIENT = Policy(intensity=None, backoff=Backoff(longest=5))
 """For children that fail when the world does. They must outlast any outage, and each other."""
@@ -122,8 +123,8 @@ class TurnStopped:
 
 
 @frozen
-class Keeps:
-    """To the keeper: this channel has a `keep` waiting."""
+class Pending:
+    """To the keeper or the steward: this channel may have a `keep` or a chore waiting."""
 
     channel_id: str
 

@@ -48,6 +48,8 @@ class Orders:
     async def _retry(self) -> Arrival:
         if not all(self._services.may_ask(seat, self._post) for seat in self._conversations):
             return self._say(notices.not_for_you())
+        if self._room.archived_with:
+            return self._say(notices.archived(self._room.archived_with))
         found = {
             seat: await self._db.run(turns.retryable, conversation, self._post, self._is_operator)
             for seat, conversation in self._conversations.items()
@@ -83,6 +85,10 @@ class Orders:
         versions = await self._db.run(documents.in_rooms, [channel_id])
         linked = [(each, link_to(services, each)) for each in versions if not each.withdrawn]
         return self._say(library.listing(linked, services.chats.of(channel_id).post_length))
+
+    async def _diff(self) -> Arrival:
+        """The steward does the rest, since git takes time."""
+        return evolve(self._arrival, chores=dict.fromkeys(self._conversations, Command.DIFF))
 
     async def _help(self) -> Arrival:
         return self._say(notices.manual(self._first, list(self._room.conversations)))

@@ -16,12 +16,13 @@ from helix_actors.actors.messages import (
     KEEPER,
     OUTBOX,
     SEATS,
+    STEWARD,
     CatchUp,
     CaughtUp,
     Flush,
-    Keeps,
     Mail,
     Pause,
+    Pending,
     Sighted,
     Stir,
     Summon,
@@ -119,8 +120,11 @@ class Room(Actor):
         else:
             await db.run(rooms.seat, self._channel_id, (), 0)
         await db.run(turns.stop_outsiders, self._channel_id)
+        if self._intake and self._intake.room.archived_with:  # for a post that raced the archiving
+            await db.run(turns.stop_archived, [self._channel_id])
         (self.root / OUTBOX).tell(Flush())
-        (self.root / KEEPER).tell(Keeps(self._channel_id))
+        for backlog in (KEEPER, STEWARD):
+            (self.root / backlog).tell(Pending(self._channel_id))
 
     async def _read(self) -> tuple[Presence, History] | None:
         """Nothing, if no seat is in the channel or can read it."""
@@ -161,15 +165,18 @@ class Room(Actor):
             async for arrivals in intake.arrivals(batch[start : start + _BATCH], live=live):
                 await self._services.db.run(posts.capture, intake.room.id, arrivals, live=live)
                 for arrival in arrivals:
-                    self._announce(arrival, intake.room)
+                    self._tell_seats(arrival, intake.room)
+                    self._announce(arrival)
 
-    def _announce(self, arrival: posts.Arrival, room: rooms.Room) -> None:
+    def _tell_seats(self, arrival: posts.Arrival, room: rooms.Room) -> None:
         for seat, conversation_id in room.conversations.items():
             if conversation_id in arrival.asks or arrival.retries:
                 (self.root / SEATS / seat).tell(Mail(conversation_id))
             if conversation_id in arrival.stops or conversation_id in arrival.renewals:
                 stopped = TurnStopped(conversation_id, arrival.stops.get(conversation_id))
                 (self.root / SEATS / seat).tell(stopped)
+
+    def _announce(self, arrival: posts.Arrival) -> None:
         if arrival.asks or not arrival.is_plain:
             (self.root / HERALD).tell(Stir())
         if arrival.notices or arrival.stops:
@@ -179,6 +186,8 @@ class Room(Actor):
         elif arrival.post.thread and arrival.post.author.kind is AuthorKind.HUMAN:
             (self.root / COUNCILS).tell(ThreadGrew(arrival.post.thread))
         if arrival.keeper:
-            (self.root / KEEPER).tell(Keeps(self._channel_id))
+            (self.root / KEEPER).tell(Pending(self._channel_id))
+        if arrival.chores:
+            (self.root / STEWARD).tell(Pending(self._channel_id))
         if arrival.post.key and not arrival.post.deleted:
             (self.root / OUTBOX).tell(Sighted(arrival.post))

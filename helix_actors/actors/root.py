@@ -12,7 +12,8 @@ root                 rest-for-one: what loses the database loses all that stands
 ├─ seats             a seat for each model
 │   └─ seat          a conversation for each room or council that it is at work in
 │       └─ conversation    watcher · pty, for a vendor's program
-└─ councils          an actor for each council that sits
+├─ councils          an actor for each council that sits
+└─ steward           carries out the commands that are written in the chat
 """
 
 import socket
@@ -36,6 +37,7 @@ from helix_actors.actors.reconciler import Reconciler
 from helix_actors.actors.rooms import Rooms
 from helix_actors.actors.roster import Roster
 from helix_actors.actors.seat import Seat
+from helix_actors.actors.steward import Steward
 from helix_actors.chat.builtin.client import BuiltIn
 from helix_actors.chat.mattermost.client import Mattermost
 from helix_actors.control.health import health_app
@@ -96,6 +98,7 @@ def root(services: Services, control_socket: socket.socket) -> Child:
         Child("models", partial(Models, services)),
         Child("seats", partial(Roster, services, Seat)),
         Child("councils", partial(Councils, services)),
+        Child("steward", partial(Steward, services)),
     )
 
 

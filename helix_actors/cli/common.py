@@ -14,6 +14,9 @@ Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Limit = Annotated[int, Option("--limit", "-n", min=1, max=10_000, help="Show this many.")]
 Seat = Annotated[str, Argument(help="The seat.", callback=lambda name: name.lstrip("@").lower())]
 
+IN_CHAT = "in chat"
+"""The context's `obj`, when it is the daemon that reads the command."""
+
 
 class Call(NamedTuple):
     """A command that returns one, instead of asking the daemon itself, works in the chat too."""
@@ -22,6 +25,9 @@ class Call(NamedTuple):
     arguments: dict[str, Any]
     show: Callable[[Any], str]
     as_json: bool = False
+
+    def text_of(self, result: object) -> str:
+        return json.dumps(result, indent=2) if self.as_json else render.safe(self.show(result))
 
 
 def group(purpose: str) -> Typer:
@@ -32,9 +38,8 @@ def group(purpose: str) -> Typer:
 
 def perform(result: object, **_options: object) -> None:
     if isinstance(result, Call):
-        ask(result.action, result.show, result.as_json, **result.arguments)
+        print(result.text_of(call(Home.find(), result.action, **result.arguments)))
 
 
 def ask(action: str, show: Callable[[Any], str], as_json: bool, **arguments: object) -> None:
-    result = call(Home.find(), action, **arguments)
-    print(json.dumps(result, indent=2) if as_json else render.safe(show(result)))
+    perform(Call(action, arguments, show, as_json))

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from helix_actors.config import nearest
 from helix_actors.services import Services
-from helix_actors.store import councils, documents
+from helix_actors.store import councils, documents, rooms
 from protocols.council import events as e
 from protocols.council.rules import Refused
 from protocols.council.state import Council
@@ -21,6 +21,8 @@ async def check(services: Services, room: councils.Place, council: Council, orde
             joining = [seat]
         case _:
             return
+    if node := await services.db.run(rooms.archived_with, room.room_id):
+        raise Refused(f"this room is in `{node}`, which is archived; restore that first")
     await _check_seats(services, room, council, joining)
     await _check_terminals(services, room, council, order, joining)
 

@@ -76,6 +76,7 @@ async def load(
         await schema.migrate(db)
         # These may have been posted since, so the outbox must look before it sends.
         await db.execute("update outbox set sends = 1 where sends = 0 and settled_at is null")
+        await db.execute("update chores set starts = starts + 1")  # or carried out since
         before_commit()
 
 

@@ -88,7 +88,8 @@ _BUSY = f"""select exists (select from turns where conversation_id = any($1) and
             or exists (select from outbox where channel = any($2) and settled_at is null)
             or exists (select from councils join rooms on rooms.id = room_id
                        where {NEEDS_ACTOR} and chat_id = any($2))
-            or exists (select from keeps join posts on posts.id = post_id
+            or exists (select from (select post_id from keeps union all select post_id from chores)
+                       as pending join posts on posts.id = post_id
                        join rooms on rooms.id = room_id where rooms.chat_id = any($2))"""
 
 # An earlier move leaves its farewell behind, and the old room may capture its last posts again.

@@ -1,6 +1,6 @@
 """The tree. Each change is judged and committed under one lock, so no two can make a cycle."""
 
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Collection
 from contextlib import asynccontextmanager
 
 from attrs import frozen
@@ -54,7 +54,7 @@ async def home_of(db: Connection, channel_id: str) -> str | None:
     return name
 
 
-async def beside(db: Connection, own: str, channel_ids: Sequence[str]) -> list[str]:
+async def beside(db: Connection, own: str, channel_ids: Collection[str]) -> list[str]:
     """Those of the rooms that are in the same project as one's own or, like it, in none."""
     rows = await db.fetch(
         f"""select chat_id from rooms where chat_id = any($2) and {_WORKSPACE_OF_ROOM}

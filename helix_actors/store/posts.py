@@ -41,13 +41,15 @@ class Arrival:
     """Each with the seat that says it."""
     keeper: str | None = None
     """The seat that it asks to add files to the library."""
+    chores: Mapping[str, str] = field(factory=dict)
+    """By the seat that is to answer it, a command line."""
     is_for_council: bool = False
     """It is an operator's order, for its thread's council to find."""
 
     @property
     def is_plain(self) -> bool:
         acts = self.withdrawn or self.retries or self.stops or self.keeper or self.is_for_council
-        return not (self.post.deleted or acts or self.notices)
+        return not (self.post.deleted or acts or self.chores or self.notices)
 
 
 _CAPTURE = """
@@ -183,6 +185,10 @@ async def _follow_up(db: Connection, room_id: int, arrival: Arrival) -> None:
     if arrival.keeper:
         await db.execute(
             "insert into keeps values ($1, $2) on conflict do nothing", post_id, arrival.keeper
+        )
+    for seat, line in arrival.chores.items():
+        await db.execute(
+            "insert into chores values ($1, $2, $3) on conflict do nothing", post_id, seat, line
         )
     for seat, notice in arrival.notices:
         await outbox.add_notice(db, post_id, seat, notice)

@@ -69,6 +69,8 @@ async def responses(db: Connection, chat_id: str) -> Report:
             select (select min(text) from post) as text, exists (select from post)
                    and not exists (select from turns join post on post.id = post_id
                                    where {IN_MAILBOX})
+                   and not exists (select from chores join post on post.id = post_id)
+                   and not exists (select from keeps join post on post.id = post_id)
                    and not exists (select from outbox join post on post.id = post_id
                                    where settled_at is null) as done,
                    (select coalesce(jsonb_agg(jsonb_build_object(

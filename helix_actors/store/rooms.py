@@ -6,6 +6,7 @@ from attrs import frozen
 
 from helix_actors.store.database import Connection
 from protocols.chat import Channel, RoomKind
+from protocols.routing import HELIX
 
 
 @frozen
@@ -18,6 +19,20 @@ class Room:
     """By seat, for each seat that is a member."""
     was_attended: bool
     """Whether one of them was a member when the room last looked."""
+    attached_ms: int | None
+    default_seat: str
+    archived_with: str | None
+    """The node to restore, if its own is archived."""
+
+    def is_mapped_at(self, time_ms: int) -> bool:
+        return any(ms is not None and time_ms > ms for ms in (self.mapped_ms, self.attached_ms))
+
+
+_DEFAULT_SEAT = f"""coalesce((select default_seat from nodes
+                              join workspaces on workspaces.id = workspace_id
+                              where nodes.id = node_id), '{HELIX}')"""
+_ARCHIVED_WITH = """(select taker.name from nodes join nodes taker on taker.id = nodes.archived_with
+                     where nodes.id = node_id)"""
 
 
 async def map_channel(db: Connection, channel: Channel, now_ms: int) -> None:
@@ -51,8 +66,9 @@ async def watermark(db: Connection, channel_id: str) -> int:
 
 async def enter(db: Connection, channel: Channel, members: Collection[str]) -> Room:
     row = await db.fetchrow(
-        """insert into rooms (chat_id, kind, name) values ($1, $2, $3)
-           on conflict (chat_id) do update set kind = $2, name = $3 returning *""",
+        f"""insert into rooms (chat_id, kind, name) values ($1, $2, $3)
+            on conflict (chat_id) do update set kind = $2, name = $3
+            returning *, {_DEFAULT_SEAT} as default_seat, {_ARCHIVED_WITH} as archived_with""",
         *(channel.id, channel.kind, channel.name),
     )
     assert row
@@ -67,9 +83,27 @@ async def enter(db: Connection, channel: Channel, members: Collection[str]) -> R
            where room_id = $1 and seat = any($2) and council_id is null order by seat""",
         *(row["id"], list(members)),
     )
-    marks = row["mapped_ms"], row["history_ms"]
-    conversations = {each["seat"]: each["id"] for each in seated}
-    return Room(row["id"], channel, *marks, conversations, any(s["is_member"] for s in seated))
+    marks = "mapped_ms", "history_ms", "attached_ms", "default_seat", "archived_with"
+    return Room(
+        id=row["id"],
+        channel=channel,
+        conversations={each["seat"]: each["id"] for each in seated},
+        was_attended=any(each["is_member"] for each in seated),
+        **{column: row[column] for column in marks},
+    )
+
+
+async def default_seats(db: Connection) -> dict[str, str]:
+    """By channel, for those in the tree."""
+    rows = await db.fetch(f"select chat_id, {_DEFAULT_SEAT} from rooms where node_id is not null")
+    return dict(map(tuple, rows))
+
+
+async def archived_with(db: Connection, room_id: int) -> str | None:
+    name: str | None = await db.fetchval(
+        f"select {_ARCHIVED_WITH} from rooms where id = $1", room_id
+    )
+    return name
 
 
 async def seat(db: Connection, channel_id: str, members: Collection[str], history_ms: int) -> None:

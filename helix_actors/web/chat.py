@@ -11,8 +11,10 @@ from starlette.routing import Route
 from helix_actors.chat.builtin import channels, files, membership, model, people, posts, reading
 from helix_actors.chat.builtin.model import Channel, Draft, PeopleChanged
 from helix_actors.services import Services
+from helix_actors.store import rooms
 from helix_actors.web.gate import Gate, Login, NotLoggedIn, read_form
 from protocols.chat import RoomKind
+from protocols.routing import HELIX
 
 _Time = Annotated[int, Field(ge=0, lt=2**63)]
 
@@ -96,10 +98,11 @@ class ChatApi:
     async def _state(self, login: Login, _: Request) -> object:
         mattermost = self._services.config.mattermost
         seen = await self._db.run(channels.seen_by, login.user)
+        defaults = await self._db.run(rooms.default_seats)
         return {
             "me": {"name": login.user.name, "operator": login.is_operator},
             "users": await self._db.run(people.everyone),
-            "channels": [self._view(*each) for each in seen],
+            "channels": [self._view(each, at, defaults.get(each.id)) for each, at in seen],
             "limits": {
                 "post_length": model.POST_LENGTH,
                 "file_bytes": model.FILE_BYTES,
@@ -170,10 +173,13 @@ class ChatApi:
         parts = files.parts(self._db, _id(request), size)
         return StreamingResponse(parts, 200, headers, "application/octet-stream")
 
-    def _view(self, channel: Channel, read_at: int = 0) -> object:
+    def _view(self, channel: Channel, read_at: int = 0, default_seat: str | None = None) -> object:
         is_general = (channel.kind, channel.name) == (RoomKind.CHANNEL, model.GENERAL)
-        rule = self._services.config.unaddressed(channel.name, mapped=is_general)
-        return {**attrs.asdict(channel), "unaddressed": rule, "read_at": read_at}
+        rule = self._services.config.unaddressed(
+            channel.name, mapped=is_general or bool(default_seat)
+        )
+        routing = {"unaddressed": rule, "default_seat": default_seat or HELIX}
+        return {**attrs.asdict(channel), **routing, "read_at": read_at}
 
 
 def _id(request: Request) -> str:

@@ -2,7 +2,7 @@
 
 import uuid
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from typing import Annotated, Any
 
 import trio
@@ -11,6 +11,7 @@ from pydantic import AfterValidator
 
 from helix_actors.actors.messages import HERALD, OUTBOX, ROOMS, CatchUp, Flush, Stir
 from helix_actors.chat.builtin.model import TreeChanged
+from helix_actors.chat.interface import ChatUnavailable
 from helix_actors.control.actions.desk import Desk, Word, in_chat, known_seat, node_or_here
 from helix_actors.errors import HelixError
 from helix_actors.profiles import personas
@@ -80,8 +81,7 @@ class Nodes(Desk):
         await self._db.run(nodes.move, name, parent)
         return await self._changed("moved", name, detail=f"to {parent or 'the top'}")
 
-    async def archive(self, name: Word | None = None) -> Described:
-        name = await node_or_here(self._services, name)
+    async def archive(self, name: Word) -> Described:
         taken = await self._db.run(nodes.archive, name)
         (self._root / OUTBOX).tell(Flush())
         (self._root / HERALD).tell(Stir())
@@ -89,8 +89,7 @@ class Nodes(Desk):
         await self._close(taken)
         return described
 
-    async def restore(self, name: Word | None = None) -> Described:
-        name = await node_or_here(self._services, name)
+    async def restore(self, name: Word) -> Described:
         return await self._changed("restored", name, await self._db.run(nodes.restore, name))
 
     async def close(self, name: Word | None = None) -> object:
@@ -154,7 +153,7 @@ class Nodes(Desk):
         if asker is None:
             return tree
         bare = [node.id for node in tree if asker.is_operator and _is_bare(tree, node)]
-        return Tree(visible(tree, await _readable(self._services) or (), bare))
+        return Tree(visible(tree, await _readable(self._services) or (), bare, archived=True))
 
     async def _show(self, tree: Tree, name: str) -> Described:
         node, asker, workspace = tree.named(name), in_chat.get(), None
@@ -190,7 +189,9 @@ async def _readable(services: Services) -> frozenset[str] | None:
     if (asker := in_chat.get()) is None:
         return None
     own = asker.channel_id
-    return frozenset([own, *await services.chats.of(own).open_channels(asker.seat, own)])
+    with suppress(ChatUnavailable):  # what has been done is still to be reported
+        return frozenset([own, *await services.chats.of(own).open_channels(asker.seat, own)])
+    return frozenset([own])
 
 
 def _is_bare(tree: Tree, node: Node) -> bool:

@@ -12,6 +12,7 @@ from helix_actors.control.actions.desk import Desk, PostId, Word
 from helix_actors.errors import HelixError, Outage
 from helix_actors.store import reports
 from protocols.chat import RoomKind
+from protocols.chores import chore_in
 from protocols.commands import command_in
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.002, 0.1
@@ -36,7 +37,9 @@ class Talk(Desk):
         while True:
             now = await self._db.run(reports.responses, post)
             if now["done"] or len(now["posts"]) > known or trio.current_time() >= deadline:
-                return {"is_command": bool(command_in(now.pop("text") or "")), **now}
+                text = now.pop("text") or ""
+                is_chore = chore_in(text, is_direct=True) and not now["turns"]
+                return {"is_command": bool(command_in(text) or is_chore), **now}
             await trio.sleep(pause := min(pause * 1.3, _LONGEST_PAUSE))
 
     async def _channel(self, room: str) -> Channel:

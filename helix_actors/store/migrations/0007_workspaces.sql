@@ -32,3 +32,13 @@ alter table rooms add node_id bigint references nodes,
     add attached_ms bigint,
     add constraint only_channels_have_nodes check (node_id is null or kind = 'channel');
 create index on rooms (node_id) where node_id is not null;
+
+-- Each command from the chat that has not been answered yet.
+create table chores (
+    post_id bigint references posts,
+    seat text,
+    line text not null,
+    -- Committed before each start. Above zero, it may have been carried out already.
+    starts integer not null default 0,
+    primary key (post_id, seat)
+);
