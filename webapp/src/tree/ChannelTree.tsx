@@ -1,6 +1,6 @@
 import "./tree.css";
 
-import { type MouseEvent, type ReactNode, useMemo } from "react";
+import { type CSSProperties, type MouseEvent, type ReactNode, useMemo } from "react";
 
 import { followArrows } from "./arrows";
 import { KindIcon } from "./kinds";
@@ -51,7 +51,7 @@ function NodeItem({ node, tree }: { node: Nested<TreeNode>; tree: TreeProps }) {
         {hidden.some((channel) => isUnread(channel, tree)) && UNREAD}
       </button>
       {open && (
-        <ul>
+        <ul style={node.children.length ? undefined : skippable(node.channels.length)}>
           {node.channels.map((channel) => (
             <ChannelItem key={channel.id} channel={channel} tree={tree} />
           ))}
@@ -62,6 +62,14 @@ function NodeItem({ node, tree }: { node: Nested<TreeNode>; tree: TreeProps }) {
       )}
     </li>
   );
+}
+
+/** Out of sight, the browser need not even style these rows. */
+function skippable(rows: number): CSSProperties {
+  return {
+    contentVisibility: "auto",
+    containIntrinsicBlockSize: `auto calc(${rows} * var(--hx-row-height))`,
+  };
 }
 
 function ChannelItem({ channel, tree }: { channel: TreeChannel; tree: TreeProps }) {
