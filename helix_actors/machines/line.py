@@ -88,7 +88,7 @@ class Line:
             self.end(
                 error if isinstance(error, Unreachable) else Unreachable(self.host, str(error))
             )
-            raise self.failure or error from raised
+            raise
         finally:
             self.end()
 
@@ -103,8 +103,8 @@ class Line:
     def _take(self, answer: wire.Answered) -> None:
         if request := self._awaited.get(answer.id):
             request.reply(answer)
-        if isinstance(answer, wire.Closed) and (closed := self._closings.get(answer.id)):
-            closed.set()
+        if isinstance(answer, wire.Closed) and answer.id in self._closings:
+            self._closings[answer.id].set()
 
     async def _write(self, outgoing: trio.abc.SendStream) -> NoReturn:
         try:

@@ -103,7 +103,9 @@ def test_a_cut_in_mid_turn_ends_in_one_reply_and_no_orphan(team, seat, cut):
 
     try:
         team.answered_once_in_order([earlier, question])
-        assert not living(process for process in before if process not in servers)
+        started = [process for process in before if process not in servers]
+        # A local model needs no resume: it is told that its command was lost, and goes on.
+        eventually(lambda: not living(started), seconds=20 if seat == "local" else 0)
     finally:
         for server in servers:
             with suppress(psutil.NoSuchProcess):

@@ -11,6 +11,7 @@
 - HELIX_TEST_WITHOUT=reconciler|look-up takes a safeguard away, to show that a checker notices.
 """
 
+import functools
 import importlib
 import os
 import signal
@@ -73,6 +74,7 @@ async def submit(self, text, submit=Terminal.submit):
         await submit(self, text)
 
 
+@functools.wraps(Process.write)  # a line goes by its annotations
 async def write(self, keys, write=Process.write):
     if path := os.environ.get("HELIX_TEST_KEYS"):
         with Path(path).open("ab") as noted:  # noqa: ASYNC230
@@ -80,20 +82,22 @@ async def write(self, keys, write=Process.write):
     await write(self, keys)
 
 
-def prepare(services, conversation, *args, prepare=launcher.prepare, **options):
-    start = prepare(services, conversation, *args, **options)
+async def prepare(services, conversation, *args, prepare=launcher.prepare, **options):
+    start = await prepare(services, conversation, *args, **options)
     if services.config.seats[conversation.seat].role != "UNPREPARED":
         return start
+    stage = start.stage
     for name, answer, withheld in [
         (".claude.json", "hasTrustDialogAccepted", "unanswered"),
         (".claude/.config.json", "hasTrustDialogAccepted", "unanswered"),
         (".codex/config.toml", '"gpt-5.5" = "gpt-6-sol"', ""),
     ]:
-        if (path := start.profile / name).exists():
+        if (path := stage.profile / name).exists():
             path.write_text(path.read_text().replace(answer, withheld))
-    env = {name: value for name, value in start.command.env.items() if "TRUST" not in name}
-    argv = [word for word in start.command.argv if word != "--skip-trust"]
-    return attrs.evolve(start, command=attrs.evolve(start.command, argv=argv, env=env))
+    env = {name: value for name, value in stage.command.env.items() if "TRUST" not in name}
+    argv = [word for word in stage.command.argv if word != "--skip-trust"]
+    command = attrs.evolve(stage.command, argv=argv, env=env)
+    return attrs.evolve(start, stage=attrs.evolve(stage, command=command))
 
 
 async def no_history(*_):
