@@ -139,3 +139,20 @@ def test_a_wrong_move_is_named(teams):
         ("@alice", after.channel.name, "a channel moves to a channel"),
     ]:
         assert why in after.helix.refusal("room", "move", room, target)
+
+
+def test_a_room_keeps_its_project_and_its_conversation_there(teams):
+    before, after = teams
+    helix, old, new = after.helix, before.room("helix"), after.room("helix")
+    for name, team, room in (("shop", before, old), ("blog", after, new)):
+        helix.call("workspace.create", name=name)
+        helix.call("workspace.attach", name=name, room=listed(team, room).id)
+    before.answer(opening := before.ask("@helix", channel=old))
+    assert "detach the target" in helix.refusal("room", "move", old.name, new.name)
+    helix.call("workspace.detach", room=new.id)
+
+    move(after, old, new)
+
+    assert new.id in [each["id"] for each in helix.call("workspace.show", name="shop")["channels"]]
+    after.answer(question := after.ask("unaddressed", channel=new))
+    assert provider_ids(after, question) == provider_ids(before, opening)

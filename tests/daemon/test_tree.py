@@ -1,5 +1,6 @@
 """The tree, as an operator arranges it and as its channels then behave."""
 
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -274,6 +275,27 @@ def test_a_command_that_a_crash_cuts_short_is_not_done_twice(team):
     hold.released.set()
     team.helix.up()
     assert "may or may not have been done" in team.notice(cut, "chore")
-    assert "channels  none" in team.notice(behind, "chore")
+    assert f"project       {project}\nchannels      none" in team.notice(behind, "chore")
     assert "never" not in [each["name"] for each in do(team, "list")]
     team.answer(running)
+
+
+@built_in
+def test_anybody_is_shown_a_seats_changes_and_long_ones_are_attached(team, tmp_path):
+    for words in ("init -q", "-c user.name=a -c user.email=a@b commit -q --allow-empty -m a"):
+        subprocess.run(["git", *words.split()], cwd=tmp_path, check=True)
+    project = node(team, source=str(tmp_path))
+    channel = room_in(team, project)
+    bob = colleague(team, channel)
+    team.answer(team.ask("@helix", channel=channel))
+    ((key,),) = team.helix.sql("select key from workspaces join nodes using (id) where name = $1", project)
+    (work,) = (team.helix.home.workspaces / str(key)).glob("conversations/*/work")
+
+    (work / "new.txt").write_text("```\n")
+    short = command(team, "diff", channel, bob)
+    assert "````diff\n" in short
+    assert short.endswith("+```\n````")
+    (work / "new.txt").write_text("a line\n" * 5000)
+    (post,) = team.answers(team.say("@helix diff", channel=channel), topic="chore")
+    assert team.alice.download(post["file_ids"][0]).count(b"+a line\n") == 5000
+    assert "in no project" in command(team, "diff")

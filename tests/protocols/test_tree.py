@@ -131,7 +131,7 @@ def test_no_command_prints_or_exits(rest, capsys):
 def test_a_result_stays_in_its_fence_or_is_attached():
     text = "a\n```\n@all\n````"
     (fence,) = fences(post := chores.shown(text, 100).text)
-    assert (fence.start, fence.end) == (0, post.count("\n"))
+    assert (fence.start, fence.end) == (0, len(post.splitlines()))
     long = chores.changes("b", "1 file", text * 10, 100, is_cut=False)
     assert long.file == ("changes.diff", text.encode() * 10)
     assert "@all" not in long.text
