@@ -1,13 +1,18 @@
 """Starts a room when its channel is first heard of, and passes it the channel's news."""
 
+from contextlib import suppress
 from functools import partial
 
-from helix_actors.actors.messages import PATIENT, RECONCILER, CatchUp, Open, Sweep
+import trio
+
+from helix_actors.actors.messages import PATIENT, RECONCILER, ROOMS, CatchUp, CaughtUp, Open, Sweep
 from helix_actors.actors.room import Room
 from helix_actors.chat.interface import ChannelChanged
 from helix_actors.services import Services
 from protocols.chat import Post
-from supervisors import Child, Supervisor
+from supervisors import ActorGone, Child, Ref, Supervisor
+
+_RETRY_SECONDS = 0.05
 
 
 class Rooms(Supervisor):
@@ -38,3 +43,12 @@ class Rooms(Supervisor):
         if not self.has_child(channel_id):
             room = partial(Room, self._services, channel_id)
             self.start_child(Child(channel_id, room))
+
+
+async def caught_up(root: Ref, channel_id: str) -> None:
+    """Wait until a room has committed all that it had missed."""
+    while True:
+        with suppress(ActorGone):
+            return await (root / ROOMS / channel_id).ask(CaughtUp())
+        (root / ROOMS).tell(Open(channel_id))
+        await trio.sleep(_RETRY_SECONDS)

@@ -8,6 +8,7 @@ from typing import Any
 
 from helix_actors.actors.backlog import Backlog
 from helix_actors.actors.messages import OUTBOX, Flush
+from helix_actors.actors.rooms import caught_up
 from helix_actors.control.actions import Actions
 from helix_actors.control.actions.desk import Asker, acting, in_chat
 from helix_actors.errors import HelixError, root_cause
@@ -32,6 +33,7 @@ class Steward(Backlog):
         return await self._db.run(store.channels)
 
     async def take_next(self, channel_id: str) -> bool:
+        await caught_up(self.root, channel_id)  # its post may have been deleted meanwhile
         if chore := await self._db.run(store.claim, channel_id):
             answer = None if chore.post.deleted else await self._answer(chore)
             await self._db.run(store.finish, chore, answer)

@@ -288,7 +288,9 @@ def test_anybody_is_shown_a_seats_changes_and_long_ones_are_attached(team, tmp_p
     channel = room_in(team, project)
     bob = colleague(team, channel)
     team.answer(team.ask("@helix", channel=channel))
-    ((key,),) = team.helix.sql("select key from workspaces join nodes using (id) where name = $1", project)
+    ((key,),) = team.helix.sql(
+        "select key from workspaces join nodes using (id) where name = $1", project
+    )
     (work,) = (team.helix.home.workspaces / str(key)).glob("conversations/*/work")
 
     (work / "new.txt").write_text("```\n")
