@@ -36,7 +36,10 @@ def median_ms(ask):
 
 def main():
     seats = {"helix": {"account": "local"}}
-    with tempfile.TemporaryDirectory() as home, open_team(Path(home), seats, chat="built-in") as team:
+    with (
+        tempfile.TemporaryDirectory() as home,
+        open_team(Path(home), seats, chat="built-in") as team,
+    ):
         ways = {
             "the action": lambda: team.helix.call("workspace.list"),
             "/api/tree": lambda: team.alice.api("GET", "/tree"),
