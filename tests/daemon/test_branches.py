@@ -1,11 +1,12 @@
 """Three vendors' seats in one repository, from their first edits to a push and a restore."""
 
 import threading
+from functools import partial
 
 import pytest
 
 from helix_actors.errors import HelixError
-from tests.support.helix import VENDORS, Helix
+from tests.support.helix import VENDORS, Helix, eventually
 from tests.support.model.script import Run, Say
 from tests.support.programs import MADE_UP_KEY
 from tests.support.repositories import commit, git, repository
@@ -73,6 +74,26 @@ def test_three_vendors_edit_one_file_at_once_and_a_conflict_loses_nothing(team, 
     helix.call("workspace.merge", name="shop", branch=names["codex"])
     assert "Pushed trunk" in helix.cli("workspace", "push", "shop")
     assert (source / "price.txt").read_text() == "both\n"
+
+
+def test_a_room_is_not_shown_a_private_rooms_branch(team):
+    public, private = room_in(team, "shop", "ada"), room_in(team, "shop", "ada", private=True)
+    team.answer(team.ask("@ada", Run("echo in-the-open > open.txt"), channel=public))
+    team.answer(team.ask("@ada", Run("echo in-secret > secret.txt"), channel=private))
+
+    def told(text, room):
+        (post,) = eventually(partial(team.responses, team.say(f"@ada {text}", channel=room), "."))
+        return post["message"]
+
+    assert "+in-secret" in told("diff", private)
+    assert "+in-the-open" in told("diff", public)
+    assert public.name in told("workspace branches", private)
+    listing = told("workspace branches", public)
+    assert public.name in listing
+    assert private.name not in listing
+    for verb in ("diff", "merge", "push"):
+        assert "no such branch" in told(f"workspace {verb} helix/ada-{private.name}", public)
+    assert "Merged" in told(f"workspace merge helix/ada-{public.name}", public)
 
 
 def test_it_is_the_same_on_another_host(team, tmp_path_factory):
