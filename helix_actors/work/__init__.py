@@ -1,0 +1,1 @@
+"""Carrying out work orders: their records, and the phases that are code."""

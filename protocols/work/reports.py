@@ -1,0 +1,45 @@
+"""What the phases that are code find. These are stored, so a new field needs a default."""
+
+from collections.abc import Sequence
+
+from attrs import frozen
+
+
+@frozen(kw_only=True)
+class Stack:
+    """What a repository is made of. Each command is a line for `sh`, at its top."""
+
+    names: Sequence[str] = ()
+    install: str | None = None
+    build: str | None = None
+    test: str | None = None
+    run: str | None = None
+    bench: str | None = None
+
+
+@frozen(kw_only=True)
+class Trial:
+    """A commit's build and tests."""
+
+    passed: bool | None
+    """None if there was nothing to run, or it could not be run."""
+    summary: str
+    output: str = ""
+    """The end of what a failing command printed."""
+
+
+@frozen(kw_only=True)
+class Flaw:
+    path: str
+    line: int
+    rule: str
+    text: str
+    """Never the secret itself."""
+
+
+@frozen(kw_only=True)
+class Audit:
+    summary: str
+    flaws: Sequence[Flaw] = ()
+    gaps: Sequence[str] = ()
+    """Each part that could not be run, and why."""
