@@ -126,6 +126,22 @@ class Chat(Protocol):
 
     async def direct_channel(self, seat: str, user_id: str) -> str: ...
 
+    async def branch_off(
+        self,
+        seat: str,
+        origin: str,
+        name: str,
+        purpose: str,
+        seats: Collection[str],
+        person: str | None,
+    ) -> str:
+        """Make a channel beside `origin` and as private, and return its id.
+
+        In it are the seats, the person if they may read `origin`, and all of a private origin's
+        people. A repeat completes the live channel that the seat made for this purpose. If any
+        other has the name, the new one's is numbered.
+        """
+
     async def upload(self, seat: str, channel_id: str, name: str, file: BinaryIO) -> str:
         """The whole file, from its start. Return the id by which `send` attaches the file."""
 

@@ -137,6 +137,20 @@ class BuiltIn:
     async def direct_channel(self, seat: str, user_id: str) -> str:
         return (await self._server.change(membership.open_direct, _as(seat), [user_id])).channel.id
 
+    async def branch_off(
+        self,
+        seat: str,
+        origin: str,
+        name: str,
+        purpose: str,
+        seats: Collection[str],
+        person: str | None,
+    ) -> str:
+        made = await self._server.change(
+            membership.branch_off, _as(seat), origin, name, purpose, seats, person
+        )
+        return made.channel.id
+
     async def upload(self, seat: str, channel_id: str, name: str, file: BinaryIO) -> str:
         async def pieces() -> AsyncIterator[bytes]:
             file.seek(0)

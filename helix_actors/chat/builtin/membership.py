@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Collection
+from itertools import count
 
 from attrs import evolve
 
 from helix_actors.chat.builtin import channels, people, posts
-from helix_actors.chat.builtin.model import Change, Channel, Forbidden, User, new_id
+from helix_actors.chat.builtin.model import Change, Channel, Forbidden, Kind, User, id_for, new_id
 from helix_actors.chat.interface import ChatRefused
+from helix_actors.chat.naming import candidates
 from helix_actors.store.database import Connection
 from protocols.chat import RoomKind
 
@@ -19,14 +21,43 @@ def channel_name(typed: str) -> str:
 
 
 async def create(
-    db: Connection, creator: User, typed: str, private: bool, members: Collection[str]
+    db: Connection,
+    creator: User,
+    typed: str,
+    private: bool,
+    members: Collection[str],
+    channel_id: str | None = None,
 ) -> Change:
     if not re.fullmatch(r"\w[\w.-]{0,63}", name := channel_name(typed)):
         raise ChatRefused("a channel's name is up to 64 letters, digits and ._-")
     if await channels.named(db, RoomKind.CHANNEL, name):
         raise ChatRefused(f"there is already a channel called `{name}`")
-    channel = await _insert(db, RoomKind.CHANNEL, name, private, [creator.name])
+    channel = await _insert(db, RoomKind.CHANNEL, name, private, [creator.name], channel_id)
     return await admit(db, channel, members)
+
+
+async def branch_off(
+    db: Connection,
+    seat: User,
+    origin_id: str,
+    name: str,
+    purpose: str,
+    seats: Collection[str],
+    person: str | None,
+) -> Change:
+    origin = await channels.readable(db, seat, origin_id)
+    invited = origin.members if origin.private else [person]
+    everyone = await people.everyone(db)
+    members = [*seats, *(u.name for u in everyone if u.kind is Kind.PERSON and u.name in invited)]
+    ids = (id_for(seat.name, origin.id, purpose, number) for number in count())
+    while made := await channels.get(db, channel_id := next(ids)):
+        if not made.archived:
+            return await admit(db, made, [seat.name, *members])
+    names = candidates(name)
+    while await channels.named(db, RoomKind.CHANNEL, free := next(names)):
+        pass
+    change = await create(db, seat, free, origin.private, members, channel_id)
+    return evolve(change, members_before=())
 
 
 async def open_direct(db: Connection, user: User, others: Collection[str]) -> Change:
@@ -84,12 +115,17 @@ def _not_direct(channel: Channel) -> Channel:
 
 
 async def _insert(
-    db: Connection, kind: RoomKind, name: str, private: bool, members: list[str]
+    db: Connection,
+    kind: RoomKind,
+    name: str,
+    private: bool,
+    members: list[str],
+    channel_id: str | None = None,
 ) -> Channel:
     row = await db.fetchrow(
         """insert into helix_chat.channels (id, kind, name, private, members)
            values ($1, $2, $3, $4, $5) returning *""",
-        *(new_id(), kind, name, private, members),
+        *(channel_id or new_id(), kind, name, private, members),
     )
     assert row
     return channels.from_row(row)

@@ -1,5 +1,7 @@
 """What the built-in chat is made of, and its limits."""
 
+import hashlib
+import json
 import secrets
 from collections.abc import Mapping, Sequence
 from enum import StrEnum
@@ -20,6 +22,11 @@ _PREFIX = "h_"
 
 def new_id() -> str:
     return _PREFIX + secrets.token_hex(10)
+
+
+def id_for(*facts: object) -> str:
+    """The same facts give the same id, so what was made for them can be found again."""
+    return _PREFIX + hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:20]
 
 
 def is_built_in(chat_id: str) -> bool:

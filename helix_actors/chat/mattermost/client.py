@@ -20,7 +20,7 @@ from helix_actors.chat.interface import (
     Reacted,
     TokenRejected,
 )
-from helix_actors.chat.mattermost import openness, wire
+from helix_actors.chat.mattermost import branching, openness, wire
 from helix_actors.chat.mattermost.history import read_history
 from helix_actors.chat.mattermost.rest import Rest, Upload
 from helix_actors.chat.mattermost.stream import Stream
@@ -169,6 +169,22 @@ class Mattermost:
         pair = [self._bot(seat).user_id, user_id]
         return str((await self._call(seat, "POST", "/channels/direct", pair))["id"])
 
+    async def branch_off(
+        self,
+        seat: str,
+        origin: str,
+        name: str,
+        purpose: str,
+        seats: Collection[str],
+        person: str | None,
+    ) -> str:
+        return await branching.branch_off(
+            *(partial(self._call, seat), partial(self._look_up, seat), origin, name, purpose),
+            maker=self._bot(seat).user_id,
+            bots=[self._bot(each).user_id for each in seats],
+            person=person,
+        )
+
     async def upload(self, seat: str, channel_id: str, name: str, file: BinaryIO) -> str:
         made = await self._call(seat, "POST", "/files", Upload(channel_id, name, file))
         return str(made["file_infos"][0]["id"])
@@ -212,6 +228,8 @@ class Mattermost:
                     frame.broadcast and frame.broadcast.channel_id
                 )
                 return ChannelChanged(channel_id) if channel_id else None
+            case "channel_created":  # its maker is sent no `user_added`
+                return ChannelChanged(data["channel_id"])
             case "reaction_added":
                 reaction = json.loads(data["reaction"])
                 return None if reaction["user_id"] in self._seats else Reacted(reaction["post_id"])

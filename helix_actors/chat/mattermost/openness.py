@@ -15,24 +15,24 @@ async def open_channels(call: Call, channel_id: str) -> list[str]:
     if stats["guest_count"] or room.get("shared"):  # which is read on another server too
         return []
     found: list[str] = []
-    for team_id in [room["team_id"]] if room["team_id"] else await _common_teams(call, path):
+    for team_id in [room["team_id"]] if room["team_id"] else await common_teams(call, path):
         channels = await call("GET", f"/users/me/teams/{team_id}/channels")
-        found += (channel["id"] for channel in channels if _is_open(channel))
+        found += (channel["id"] for channel in channels if is_open(channel))
     return found
 
 
-async def _common_teams(call: Call, path: str) -> list[str]:
+async def common_teams(call: Call, path: str) -> list[str]:
     """A direct or group message belongs to no team, and its members may share none."""
     people = [member["user_id"] for member in await call("GET", f"{path}/members")]
-    common = []
-    for team in await call("GET", "/users/me/teams"):
-        members = await call("POST", f"/teams/{team['id']}/members/ids", people)
-        full = {m["user_id"] for m in members if not (m["delete_at"] or m.get("scheme_guest"))}
-        if full.issuperset(people):
-            common.append(team["id"])
-    return common
+    teams = [team["id"] for team in await call("GET", "/users/me/teams")]
+    return [team for team in teams if (await full_members(call, team, people)).issuperset(people)]
 
 
-def _is_open(channel: dict[str, Any]) -> bool:
+async def full_members(call: Call, team_id: str, people: list[str]) -> set[str]:
+    members = await call("POST", f"/teams/{team_id}/members/ids", people)
+    return {m["user_id"] for m in members if not (m["delete_at"] or m.get("scheme_guest"))}
+
+
+def is_open(channel: dict[str, Any]) -> bool:
     has_rules = channel.get("group_constrained") or channel.get("policy_enforced")
     return channel["type"] == "O" and not (has_rules or channel["delete_at"])

@@ -33,9 +33,9 @@ class Upload:
 
 
 class Refused(ChatRefused):
-    def __init__(self, status: int, message: str) -> None:
+    def __init__(self, status: int, message: str, error_id: object = None) -> None:
         super().__init__(f"Mattermost refused: {message}")
-        self.status = status
+        self.status, self.id = status, error_id
 
 
 class Rest:
@@ -120,5 +120,5 @@ class Rest:
         except (ValueError, LookupError, TypeError):
             message = None  # a proxy's page: with the server away, some answer 404
         if message is not None and response.is_client_error:
-            return Refused(status, str(message))
+            return Refused(status, str(message), response.json().get("id"))
         return self.unavailable(f"HTTP {status}")

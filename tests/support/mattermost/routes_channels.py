@@ -24,10 +24,11 @@ def system_post(call, channel, author, kind, message, **props):
     announce(call.state, call.hub, post)
 
 
-def enrol(call, channel, user, by):
+def enrol(call, channel, user, by, event="user_added"):
     call.state.members[channel["id"]].add(user["id"])
-    data = {"user_id": user["id"], "team_id": channel["team_id"]}
-    call.hub.to_channel(channel["id"], "user_added", data)
+    data = {"team_id": channel["team_id"]}
+    data |= {"user_id": user["id"]} if event == "user_added" else {"channel_id": channel["id"]}
+    call.hub.to_channel(channel["id"], event, data)
     name, place = user["username"], "team" if channel["name"] == "town-square" else "channel"
     if by is user:
         system_post(call, channel, by, f"join_{place}", f"{name} joined.", username=name)
@@ -153,10 +154,11 @@ def create_channel(call):
     fields = {key: call.field(key) for key in keys}
     own_team(call, fields["team_id"])
     valid(NAME.fullmatch(fields["name"]) and fields["type"] in ("O", "P"))
+    valid(len(fields["purpose"]) <= 250 and len(fields["display_name"]) <= 64)
     if find(call.state.channels, team_id=fields["team_id"], name=fields["name"]):
         raise ApiError(400, "store.sql_channel.save_channel.exists.app_error")
     channel = call.state.add_channel(creator_id=call.user["id"], **fields)
-    enrol(call, channel, call.user, call.user)
+    enrol(call, channel, call.user, call.user, "channel_created")
     return channel
 
 
