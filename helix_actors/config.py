@@ -277,6 +277,8 @@ class Limits(Table):
     council_turns: PositiveInt = 12
     council_minutes: PositiveFloat = 60
     council_tokens: PositiveInt = 5_000_000
+    order_rounds: int = Field(default=3, ge=0, le=20)
+    phase_minutes: PositiveFloat = 30
     overdue_hours: PositiveFloat = 24
     drain_seconds: float = Field(default=30, ge=0)
 

@@ -32,12 +32,19 @@ GROUPS: Mapping[str, Mapping[str, Rule]] = {
         **dict.fromkeys(("branches", "diff"), _INSPECT),
         **dict.fromkeys(("merge", "push", "fetch"), _CHANGE),
     },
+    "order": {
+        **dict.fromkeys(("list", "show", "diff"), _LOOK),
+        **dict.fromkeys(("start", "stop", "resume", "revise", "merge", "push"), _CHANGE),
+    },
 }
 """The words are the command line's, which parses the rest. Each of these must return a `Call`."""
 
 _HELP = ("", "help", "--help")
 _CHORE = re.compile(rf"({LEADING_MENTIONS})({'|'.join(GROUPS)})(?:\s++(\S++)|\Z)", re.IGNORECASE)
 _AS_ON_A_KEYBOARD = str.maketrans("\u201c\u201d\u201e\u2018\u2019\u00a0", '"""\'\' ')
+_ENDS_IN_PROSE = re.compile(
+    r"order (?:start|revise\s++\d++)\s++(?:--(?:json|help|\w++[\s=]++\S++)\s*+)*+"
+)
 _LONG_DASH = re.compile(r"(?<!\S)[\u2013\u2014](?=[a-z])")
 
 
@@ -62,6 +69,9 @@ def rule_for(line: str) -> Rule:
 
 def words_of(line: str) -> Sequence[str]:
     """Quotes group, as in a shell, but nothing is expanded. Raise `ValueError` for an open one."""
+    if (found := _ENDS_IN_PROSE.match(line)) and (prose := line[found.end() :]):
+        is_quoted = prose[0] == prose[-1] == '"' and prose.count('"') == 2
+        return [*shlex.split(found[0]), "--", prose[1:-1] if is_quoted else prose]
     return shlex.split(line)
 
 

@@ -16,7 +16,7 @@ from helix_actors.actors import allowance, launcher
 from helix_actors.actors.engine import Engine
 from helix_actors.actors.hindsight import read_back
 from helix_actors.actors.legacy import Legacy
-from helix_actors.actors.messages import COUNCILS, HERALD, OUTBOX, Flush, Review, Stir
+from helix_actors.actors.messages import COUNCILS, HERALD, ORDERS, OUTBOX, Attend, Flush, Review, Stir
 from helix_actors.council import calls
 from helix_actors.errors import Outage
 from helix_actors.machines import folders
@@ -143,8 +143,8 @@ class Courier:
             await launcher.learn_login(self._services, turn.conversation, account)
         progress = self._without_secrets(progress)
         post_length = self._services.chats.of(turn.message.channel_id).post_length
-        in_council = turn.conversation.council_id is not None
-        verdict = judge(progress, turn.approach, post_length, may_be_silent=in_council)
+        is_cued = not turn.conversation.is_rooms
+        verdict = judge(progress, turn.approach, post_length, may_be_silent=is_cued)
         if isinstance(verdict, TryAgain):
             verdict = set_aside(turn.failures, turn.last_failure) or verdict
         await self._commit(turn, progress, verdict, proven_at)
@@ -176,6 +176,8 @@ class Courier:
         (self._root / OUTBOX).tell(Flush(Lane(turn.message.channel_id, seat), claimed))
         if council_id := turn.conversation.council_id:
             (self._root / COUNCILS / str(council_id)).tell(Review())
+        if order_id := turn.conversation.order_id:
+            (self._root / ORDERS).tell(Attend(order_id))
         await self._empty_inbox(turn)
         record = self._services.journal.record
         match verdict:

@@ -20,6 +20,7 @@ HERALD = "chat/herald"
 OUTBOX = "chat/outbox"
 ROOMS = "rooms"
 COUNCILS = "councils"
+ORDERS = "orders"
 MODELS = "models"
 SEATS = "seats"
 KEEPER = "library/keeper"
@@ -98,6 +99,14 @@ class Summon:
 
 
 @frozen
+class Attend:
+    """To the work orders: this one's record, or its seat's turn, has moved on."""
+
+    order_id: int
+    interrupt: bool = False
+
+
+@frozen
 class ThreadGrew:
     """To the councils: a person has written in this thread."""
 
@@ -106,7 +115,7 @@ class ThreadGrew:
 
 @frozen
 class Review:
-    """To a council: its thread or one of its turns has moved on."""
+    """To a council or an order: its thread, record or a turn has moved on."""
 
 
 @frozen

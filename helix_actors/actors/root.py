@@ -13,6 +13,7 @@ root                 rest-for-one: what loses the database loses all that stands
 │   └─ seat          a conversation for each room or council that it is at work in
 │       └─ conversation    watcher · pty, for a vendor's program
 ├─ councils          an actor for each council that sits
+├─ orders            an actor for each work order that runs
 └─ steward           carries out the commands that are written in the chat
 """
 
@@ -38,6 +39,7 @@ from helix_actors.actors.rooms import Rooms
 from helix_actors.actors.roster import Roster
 from helix_actors.actors.seat import Seat
 from helix_actors.actors.steward import Steward
+from helix_actors.actors.work import WorkOrders
 from helix_actors.chat.builtin.client import BuiltIn
 from helix_actors.chat.mattermost.client import Mattermost
 from helix_actors.control.health import health_app
@@ -98,6 +100,7 @@ def root(services: Services, control_socket: socket.socket) -> Child:
         Child("models", partial(Models, services)),
         Child("seats", partial(Roster, services, Seat)),
         Child("councils", partial(Councils, services)),
+        Child("orders", partial(WorkOrders, services)),
         Child("steward", partial(Steward, services)),
     )
 

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from helix_actors.cli import branches, council, outpost, profiles, render, workspace
+from helix_actors.cli import branches, council, order, outpost, profiles, render, workspace
 from helix_actors.cli.common import Json, Limit, Seat, ask, group, perform
 from helix_actors.control.client import call
 from helix_actors.home import Home
@@ -27,6 +27,7 @@ app.add_typer(workspace.app, name="workspace")
 workspace.app.add_typer(branches.app)
 app.add_typer(profiles.app, name="profile")
 app.add_typer(outpost.app, name="outpost", hidden=True)
+app.add_typer(order.app, name="order")
 app.add_typer(room, name="room")
 app.add_typer(person, name="person")
 app.add_typer(seat, name="seat")

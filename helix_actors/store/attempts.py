@@ -110,7 +110,7 @@ def _consequences(
         case Reply(parts):
             return State.ANSWERED, None, turn.approach, notices.REPLY, parts
         case GiveUp(reason):
-            may_retry = not (verdict.is_final or turn.conversation.council_id)
+            may_retry = turn.conversation.is_rooms and not verdict.is_final
             notice = notices.failed(
                 turn.conversation.seat if may_retry else None, reason, turn.retries
             )

@@ -12,7 +12,7 @@ from protocols.prompt import WINDOW_POSTS
 from protocols.turn import Approach, State
 from protocols.workspace import Berth, Workspace
 
-_AS_STORED = ("seat", "folder", "generation", "provider", "provider_id", "council_id")
+_AS_STORED = ("seat", "folder", "generation", "provider", "provider_id", "council_id", "order_id", "phase")
 _EXAMINED = 2000
 """How many of the newest posts are candidates for a prompt. Older ones are only counted."""
 
@@ -28,6 +28,14 @@ class Conversation:
     provider_id: str | None
     workspace: Workspace | None
     council_id: int | None = None
+    order_id: int | None = None
+    phase: str | None = None
+    """The one that it has in that work order."""
+
+    @property
+    def is_rooms(self) -> bool:
+        """Whether its turns come from people's messages."""
+        return not (self.council_id or self.order_id)
 
     @property
     def berth(self) -> Berth:
@@ -69,7 +77,7 @@ async def next_turn(db: Connection, conversation_id: int) -> Turn | None:
     row = await db.fetchrow(
         f"""select posts.*, turns.id as turn_id, turns.state, turns.approach, turns.failures,
                    turns.reason, turns.retries, c.seat, c.folder::text, c.generation, c.provider,
-                   c.provider_id, c.council_id, c.is_member,
+                   c.provider_id, c.council_id, c.order_id, c.phase, c.is_member,
                    rooms.chat_id as channel_id, rooms.kind, rooms.name,
                    {workspaces.OF_ROOM} as workspace,
                    (select min(id) = max(id) from turns

@@ -176,7 +176,7 @@ async def conversations(db: Connection, council_id: int) -> dict[str, int]:
 
 async def seats_in(db: Connection, room_id: int) -> list[str]:
     rows = await db.fetch(
-        """select seat from conversations where room_id = $1 and is_member and council_id is null
+        """select seat from conversations where room_id = $1 and is_member and is_rooms
            order by seat""",
         room_id,
     )

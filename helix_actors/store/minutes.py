@@ -110,7 +110,7 @@ async def _cue(db: Connection, place: Place, post_id: int, council: Council, sea
     conversation_id = await db.fetchval(
         """insert into conversations (room_id, seat, council_id, is_member)
            select $1, $2, $3, is_member from conversations
-           where room_id = $1 and seat = $2 and council_id is null
+           where room_id = $1 and seat = $2 and is_rooms
            on conflict (council_id, seat) where council_id is not null do update set seat = $2
            returning id""",
         *(place.room_id, seat, place.id),

@@ -68,7 +68,7 @@ async def move(db: Connection, source: End, target: End) -> Moved | None:
         await documents.move(db, old, new)
         await indexing.sweep_again(db)
         await _announce(db, source, target, history)
-    begun = [row for row in both if row["provider_id"] and not row["council_id"]]
+    begun = [row for row in both if row["provider_id"] and row["is_rooms"]]
     seats = [row["seat"] for row in begun if row["room_id"] == old]
     return Moved(len(history), sorted(seats), frozenset(row["id"] for row in both))
 
@@ -113,7 +113,7 @@ _MOVE = (
                   case when old.provider_id is null then old.id else new.id end as dropped
            from conversations old join conversations new using (seat)
            where old.room_id = $1 and new.room_id = $2
-           and old.council_id is null and new.council_id is null
+           and old.is_rooms and new.is_rooms
        ), their_turns as (
            update turns set conversation_id = kept from pair where conversation_id = dropped
        ), their_seen as (delete from seen using pair where conversation_id = dropped)
@@ -131,7 +131,7 @@ _MOVE = (
            output = usage.output + excluded.output, cached = usage.cached + excluded.cached""",
     # As members, so that what is said during the move is not taken for history.
     """update conversations set room_id = $2, is_member = true
-       where room_id = $1 and council_id is null""",
+       where room_id = $1 and is_rooms""",
     # What was said in the new channel is news to the conversations that arrive.
     "update posts set revision = nextval('revisions') where room_id = $2 and room_id <> $1",
     """update councils set heard = nextval('revisions') where room_id = $2 and room_id <> $1""",

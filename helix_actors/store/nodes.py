@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 
 from attrs import frozen
 
-from helix_actors.store import memory, turns, workspaces
+from helix_actors.store import memory, turns, work, workspaces
 from helix_actors.store.councils import SITTING
 from helix_actors.store.database import Connection
 from protocols.tree import Attached, Kind, Node, Refused, Tree
@@ -106,6 +106,9 @@ async def archive(db: Connection, name: str) -> list[Node]:
             ids,
         ):
             raise Refused(f"council {council} is sitting there; wait for its end, or cancel it")
+        running = f"select min(id) from orders where node_id = any($1) and {work.ACTIVE}"
+        if order := await db.fetchval(running, ids):
+            raise Refused(f"order {order} is under way there; wait for its end, or stop it")
         await db.execute(
             "update nodes set archived_with = $1 where id = any($2) and not archived", ids[0], ids
         )
@@ -143,6 +146,7 @@ async def place(db: Connection, channel_id: str, name: str | None) -> Placed | N
             channel_id,
         )
         assert room
+        await _refuse_an_orders(db, [room["id"]])
         rebuilt: frozenset[int] = frozenset()
         if room["workspace_id"] != (project.id if project else None):
             # The lock holds back an attempt that is about to begin.
@@ -172,6 +176,7 @@ async def is_at_work(db: Connection, channel_id: str) -> bool:
 async def bring_along(db: Connection, old_room: int, new_room: int) -> None:
     """For a room that moves, within that transaction. The end that had no node starts afresh."""
     async with _changing(db):
+        await _refuse_an_orders(db, [old_room, new_room])
         rows = await db.fetch(
             """select rooms.id, node_id, nodes.name, workspace_id from rooms
                join nodes on nodes.id = node_id where rooms.id in ($1, $2)""",
@@ -187,6 +192,13 @@ async def bring_along(db: Connection, old_room: int, new_room: int) -> None:
                 if one["workspace_id"]:
                     await _rebuild(db, new_room if one["id"] == old_room else old_room)
                 await _set_node(db, new_room, one["node_id"])
+
+
+async def _refuse_an_orders(db: Connection, room_ids: Collection[int]) -> None:
+    owner = """select min(orders.id) from orders join posts on posts.id = post_id
+               where room_id = any($1)"""
+    if order := await db.fetchval(owner, room_ids):
+        raise Refused(f"that is the channel of order {order}, and stays with it")
 
 
 async def _rebuild(db: Connection, room_id: int) -> frozenset[int]:

@@ -56,7 +56,7 @@ async def list_rooms(db: Connection) -> list[Report]:
                   (select count(*) from posts
                    where room_id = rooms.id and not (deleted or is_cue)) as posts
            from rooms join conversations on room_id = rooms.id
-           where is_member and council_id is null
+           where is_member and is_rooms
            group by rooms.id order by name"""
     )
     return [dict(row) for row in rows]

@@ -75,12 +75,12 @@ async def enter(db: Connection, channel: Channel, members: Collection[str]) -> R
     await db.execute(
         """insert into conversations (room_id, seat)
            select $1, unnest($2::text[]) except select room_id, seat from conversations
-           where room_id = $1 and council_id is null""",
+           where room_id = $1 and is_rooms""",
         *(row["id"], list(members)),
     )
     seated = await db.fetch(
         """select seat, id, is_member from conversations
-           where room_id = $1 and seat = any($2) and council_id is null order by seat""",
+           where room_id = $1 and seat = any($2) and is_rooms order by seat""",
         *(row["id"], list(members)),
     )
     marks = "mapped_ms", "history_ms", "attached_ms", "default_seat", "archived_with"

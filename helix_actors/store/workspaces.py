@@ -11,6 +11,8 @@ from protocols.workspace import Workspace
 
 _FIELDS = "to_jsonb(workspaces) || jsonb_build_object('name', project.name)"
 _ALL = f"select {_FIELDS} from workspaces join nodes project using (id)"
+OF_NODE = f"({_ALL} where id = nodes.workspace_id)"
+"""Like `OF_ROOM`, for a query on `nodes`."""
 OF_ROOM = f"({_ALL} where id = (select workspace_id from nodes where id = rooms.node_id))"
 """A column, for a query on `rooms`, that `from_column` reads."""
 

@@ -79,10 +79,10 @@ class Asking:
         return self.request.kind, requests.digest(self.request.subject)
 
     def whom(self) -> list[str]:
-        """The opener of a council may be nobody in its chat."""
-        asker, in_council = self.turn.message.author.name, self.turn.conversation.council_id
+        """Whoever began a council or an order may be nobody in its chat."""
+        asker, is_person = self.turn.message.author.name, self.turn.conversation.is_rooms
         approvers = self._services.approvers(self.seat, self._channel)
-        is_theirs = asker in approvers or (isinstance(self.request, Question) and not in_council)
+        is_theirs = asker in approvers or (isinstance(self.request, Question) and is_person)
         return [asker] if is_theirs else sorted(approvers)
 
     async def _without_asking(self) -> Decision | None:

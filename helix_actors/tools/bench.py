@@ -14,7 +14,7 @@ from helix_actors.errors import HelixError
 from helix_actors.mcp.rack import Rack
 from helix_actors.services import Services
 from helix_actors.store.conversations import Conversation, Turn
-from helix_actors.tools import council
+from helix_actors.tools import council, work
 from helix_actors.tools.asking import Asking
 from helix_actors.tools.basics import AskPeople, ReadFile, RunCommand
 from helix_actors.tools.history import ReadThread, Search
@@ -43,7 +43,6 @@ class Bench:
         policy: Tools,
         conversation: Conversation,
     ) -> None:
-        in_council = conversation.council_id is not None
         self.rack = Rack(services, root, conversation)
         self.token = secrets.token_urlsafe(24)
         self.listed = trio.Event()
@@ -53,9 +52,8 @@ class Bench:
         self._services, self._root = services, root
         self._vendor, self._policy = vendor, policy
         self._calls: set[trio.CancelScope] = set()
-        self._tools = {
-            tool.name: tool for tool in (*council.TOOLS * in_council, *_tools_for(vendor, policy))
-        }
+        own = council.TOOLS if conversation.council_id else work.TOOLS.get(conversation.phase, ())
+        self._tools = {tool.name: tool for tool in (*own, *_tools_for(vendor, policy))}
 
     @property
     def tools(self) -> Sequence[ToolSpec]:

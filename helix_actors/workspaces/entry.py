@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 
 from helix_actors.services import Services
-from helix_actors.store import worktrees
+from helix_actors.store import work, worktrees
 from helix_actors.store.conversations import Conversation
 from helix_actors.workspaces.worktrees import make_ready
-from protocols.git import briefing
+from protocols.git import Worktree, briefing
+from protocols.work.events import Phase
+from protocols.work.state import branch_of
 
 
 async def furnish(services: Services, conversation: Conversation, veiled: Sequence[str]) -> str:
@@ -17,6 +19,12 @@ async def furnish(services: Services, conversation: Conversation, veiled: Sequen
     workspace = conversation.workspace
     if not (workspace and workspace.repository):
         return ""
-    worktree = await services.db.run(worktrees.claim, conversation)
-    await services.machine(workspace).run(make_ready, worktree, None, veiled)
+    start = None
+    if conversation.order_id and conversation.phase:  # its order says which commit it holds
+        branch = branch_of(conversation.order_id, Phase(conversation.phase))
+        worktree = Worktree(conversation.berth, branch, conversation.seat)
+        start = (await services.db.run(work.load, conversation.order_id)).tip
+    else:
+        worktree = await services.db.run(worktrees.claim, conversation)
+    await services.machine(workspace).run(make_ready, worktree, start, veiled)
     return briefing(worktree)

@@ -49,7 +49,7 @@ async def push_main(site: Site, workspace: Workspace) -> str:
     store = Store(site, workspace)
     await store.clone_once()
     cure = f"run `helix workspace fetch {workspace.name}`, and push again"
-    await _push(store, main := await store.main(), store.main_ref, cure)
+    await push(store, main := await store.main(), store.main_ref, cure)
     async with store.locked():
         await store.shared("update-ref", store.source_ref, main)
     return main
@@ -59,14 +59,14 @@ async def push_branch(site: Site, worktree: Worktree) -> str:
     checkout = Checkout(site, worktree)
     async with checkout.locked():
         tip = await checkout.collect()
-        await _push(
+        await push(
             checkout.store, tip, checkout.ref("heads"), "rename or delete that branch there"
         )
         await checkout.note(tip, "published")
         return tip
 
 
-async def _push(store: Store, commit: str, ref: str, cure_if_behind: str) -> None:
+async def push(store: Store, commit: str, ref: str, cure_if_behind: str) -> None:
     options = ["--porcelain", "--no-follow-tags", "--recurse-submodules=no"]
     if not is_url(store.source) or store.source.startswith("file://"):
         options.append(_INTO_A_CHECKOUT)

@@ -95,20 +95,27 @@ class Store:
             is_cut=is_cut,
         )
 
+    async def join(self, ours: str, theirs: str, message: str) -> Merged:
+        """A commit that has both. No branch is moved."""
+        if await self.contains(ours, theirs):
+            return Merged(ours, changed=False)
+        if await self.contains(theirs, ours):
+            return Merged(theirs, changed=True)
+        options = "--write-tree", "--name-only", "--no-messages", "--allow-unrelated-histories"
+        done = await self.git.attempt("merge-tree", *options, "-z", ours, theirs)
+        if not done.output:
+            raise failure("merge-tree", done)
+        tree, *conflicts = done.output.decode(errors="replace").rstrip("\0").split("\0")
+        if done.status:
+            return Merged(ours, changed=False, conflicts=conflicts or ["a renamed directory"])
+        return Merged(await self.commit(tree, [ours, theirs], message, "helix"), changed=True)
+
     async def merge(self, commit: str, message: str) -> Merged:
         """Into the main branch, or else change nothing. The caller holds the lock."""
         main = await self.main()
-        if await self.contains(main, commit):
-            return Merged(main, changed=False)
-        if not await self.contains(commit, main):
-            options = "--write-tree", "--name-only", "--no-messages", "--allow-unrelated-histories"
-            done = await self.git.attempt("merge-tree", *options, "-z", main, commit)
-            if not done.output:
-                raise failure("merge-tree", done)
-            tree, *conflicts = done.output.decode(errors="replace").rstrip("\0").split("\0")
-            if done.status:
-                return Merged(main, changed=False, conflicts=conflicts or ["a renamed directory"])
-            commit = await self.commit(tree, [main, commit], message, "helix")
+        if not (joined := await self.join(main, commit, message)).changed:
+            return joined
+        commit = joined.commit
         await self.shared("fetch", "--no-tags", "--no-write-fetch-head", self.path, commit)
         await self.shared("update-ref", self.main_ref, commit, main)
         return Merged(commit, changed=True)

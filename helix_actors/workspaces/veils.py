@@ -27,11 +27,12 @@ async def tell_git(git: Git, repository: Path, marker: Path, veiled: Sequence[st
 
 async def lift(store: Store, tree: str, start: str, parents: Sequence[str]) -> str:
     """Put them back in a tree: the seat has neither deleted them nor kept them up to date."""
-    base = await store.git("merge-base", await store.main(), *parents)
-    found, first, shared = [await _entries(store.git, each) for each in (tree, start, base)]
+    main = await store.main()
+    forks = [await store.git("merge-base", main, *each) for each in ([start], parents)]
+    found, first, old, new = [await _entries(store.git, each) for each in (tree, start, *forks)]
     for name in map(str.encode, VEILED):
         if found.get(name) in (None, first.get(name)):
-            found[name] = shared.get(name, b"")
+            found[name] = (first if old.get(name) == new.get(name) else new).get(name, b"")
     listing = b"".join(b"%s\t%s\0" % (entry, name) for name, entry in found.items() if entry)
     return await store.git("mktree", "-z", given=listing)
 

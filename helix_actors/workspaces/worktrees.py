@@ -24,7 +24,7 @@ async def make_ready(
             commit = await checkout.recall("heads") or start or await checkout.store.main()
             await checkout.lay_out(commit)
         elif site.jail.bubblewrap:
-            await _mend(checkout)
+            await mend(checkout)
             if start is None:
                 with suppress(GitError):  # the seat must get in, to put right whatever is wrong
                     await _follow_main(checkout)
@@ -45,7 +45,7 @@ async def commit_all(site: Site, worktree: Worktree, message: str) -> str:
     """Commit whatever is uncommitted, in the store and in the worktree, between turns."""
     checkout = Checkout(site, worktree)
     async with checkout.locked():
-        await _mend(checkout)
+        await mend(checkout)
         tip = await checkout.collect(message)
         await checkout.adopt(tip)
         return tip
@@ -60,7 +60,7 @@ async def show_main(site: Site, worktree: Worktree) -> None:
                 await checkout.show_main(checkout.jailed().within(_PROMPTLY))
 
 
-async def _mend(checkout: Checkout) -> None:
+async def mend(checkout: Checkout) -> None:
     own, main = checkout.files / ".git", await checkout.store.main()
     make_enterable(checkout.files)
     if own.is_dir() and not own.is_symlink():

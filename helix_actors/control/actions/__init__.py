@@ -24,13 +24,15 @@ from helix_actors.control.actions.turns import Turns
 from helix_actors.control.actions.usage import Spending
 from helix_actors.errors import HelixError
 from helix_actors.services import Services
+from protocols.work import rules
+from helix_actors.control.actions.work import Orders
 from protocols.tree import Refused
 from supervisors import ActorGone, Ref
 
 _DESKS = (
     *(Daemon, Seats, Accounts, Turns, Requests, People),
     *(Rooms, Councils, Documents, Settings, Spending, Talk),
-    *(Nodes, Attachments, Branches, Profiles),
+    *(Nodes, Attachments, Branches, Profiles, Orders),
 )
 
 
@@ -55,7 +57,7 @@ class Actions:
         except ValidationError as error:
             first = error.errors()[0]
             raise HelixError(f"{action}: `{first['loc'][0]}`: {first['msg']}") from None
-        except Refused as refusal:
+        except (Refused, rules.Refused) as refusal:
             raise HelixError(str(refusal)) from None
         except ActorGone as error:
             raise HelixError(f"{error}; see `helix status`, and try again") from None

@@ -1,0 +1,113 @@
+"""Work orders: finding them, and reading their records."""
+
+from datetime import datetime
+
+from attrs import frozen
+
+from helix_actors.errors import HelixError
+from helix_actors.store import workspaces
+from helix_actors.store.database import Connection
+from helix_actors.store.turns import IN_MAILBOX
+from protocols.work import events
+from protocols.work.events import Event
+from protocols.work.state import Order
+from protocols.workspace import Workspace
+
+ACTIVE = "orders.state in ('waiting', 'running')"
+_UNFINISHED_BEFORE = """select from orders earlier
+    where earlier.id = any(orders.after) and earlier.state not in ('ready', 'merged')"""
+_PLACES = """from orders join nodes on nodes.id = orders.node_id
+    join rooms origin on origin.id = origin_id left join posts on posts.id = post_id
+    left join rooms on rooms.id = posts.room_id"""
+
+
+class NoSuchOrder(HelixError):
+    def __init__(self, number: int) -> None:
+        super().__init__(f"there is no order {number}; `helix order list` shows them")
+
+
+@frozen(kw_only=True)
+class Place:
+    id: int
+    name: str
+    """Its node's."""
+    key: str
+    archived: bool
+    workspace: Workspace
+    origin: str
+    """The channel that it was started from."""
+    channel: str | None
+    room: str | None
+
+
+@frozen
+class Ending:
+    """Of a seat's turn."""
+
+    failure: str | None
+    answer: str
+
+
+async def place(db: Connection, number: int) -> Place:
+    row = await db.fetchrow(
+        f"""select orders.id, nodes.name, orders.key::text, archived, origin.chat_id as origin,
+                   rooms.chat_id as channel, rooms.name as room, {workspaces.OF_NODE} as workspace
+            {_PLACES} where orders.id = $1""",
+        number,
+    )
+    if row is None:
+        raise NoSuchOrder(number)
+    return Place(**{**dict(row), "workspace": Workspace(**row["workspace"])})
+
+
+async def record(db: Connection, number: int) -> list[tuple[datetime, Event]]:
+    rows = await db.fetch(
+        "select at, kind, fields from order_events where order_id = $1 order by number", number
+    )
+    if not rows:
+        raise NoSuchOrder(number)
+    return [(at, events.decode(kind, fields)) for at, kind, fields in rows]
+
+
+async def load(db: Connection, number: int) -> Order:
+    return Order.of(number, [event for _, event in await record(db, number)])
+
+
+async def of_channel(db: Connection, channel_id: str) -> int | None:
+    number: int | None = await db.fetchval(
+        "select orders.id from orders join rooms using (node_id) where chat_id = $1", channel_id
+    )
+    return number
+
+
+async def listing(db: Connection, project: str | None, limit: int) -> list[dict[str, object]]:
+    rows = await db.fetch(
+        f"""select orders.id, nodes.name, project.name as project, state, after,
+                   origin.chat_id as origin, rooms.chat_id as channel, rooms.name as room,
+                   left(fields ->> 'request', 200) as request
+            {_PLACES} join nodes project on project.id = nodes.workspace_id
+            join order_events on order_id = orders.id and number = 1
+            where $1::text is null or project.name = $1 order by orders.id desc limit $2""",
+        *(project, limit),
+    )
+    return [dict(row) for row in reversed(rows)]
+
+
+async def needing_an_actor(db: Connection) -> list[int]:
+    rows = await db.fetch(
+        f"""select id from orders where {ACTIVE}
+            and (state = 'running' or post_id is null or not exists ({_UNFINISHED_BEFORE}))
+            order by id"""
+    )
+    return [number for (number,) in rows]
+
+
+async def ending_of(db: Connection, turn_id: int) -> Ending | None:
+    row = await db.fetchrow(
+        f"""select case when state in ('stopped', 'failed') then coalesce(reason, state) end,
+                   (select coalesce(string_agg(text, e'\\n' order by id), '') from outbox
+                    where post_id = turns.post_id and turn_id = turns.id)
+            from turns where id = $1 and not ({IN_MAILBOX})""",
+        turn_id,
+    )
+    return Ending(*row) if row else None
