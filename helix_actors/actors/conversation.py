@@ -255,7 +255,7 @@ class Conversation(Supervisor):
     async def _make_engine(self, conversation: conversations.Conversation) -> Engine:
         services, account, resume = self._services, self._account, self._legacy.may_resume
         seat, vendor = conversation.seat, services.config.accounts[account].vendor
-        self._persona = persona = persona_of(services, conversation, account)
+        self._persona = persona = persona_of(services, seat, conversation.workspace, account)
         veiled = veiled_from(services.config.accounts[account].provider, persona.tools)
         if briefing := await furnish(services, conversation, veiled):
             persona = evolve(persona, instructions=f"{briefing}\n\n{persona.instructions}".strip())
@@ -279,7 +279,9 @@ class Conversation(Supervisor):
     def _has_changed(self, conversation: conversations.Conversation) -> bool:
         """Since the engine was opened. A fault in a profile is for the next life to report."""
         with suppress(HelixError):
-            persona = persona_of(self._services, conversation, self._account)
+            persona = persona_of(
+                self._services, conversation.seat, conversation.workspace, self._account
+            )
             return (conversation.generation, persona) != (self._generation, self._persona)
         return True
 

@@ -16,7 +16,16 @@ from helix_actors.actors import allowance, launcher
 from helix_actors.actors.engine import Engine
 from helix_actors.actors.hindsight import read_back
 from helix_actors.actors.legacy import Legacy
-from helix_actors.actors.messages import COUNCILS, HERALD, ORDERS, OUTBOX, Attend, Flush, Review, Stir
+from helix_actors.actors.messages import (
+    COUNCILS,
+    HERALD,
+    ORDERS,
+    OUTBOX,
+    Attend,
+    Flush,
+    Review,
+    Stir,
+)
 from helix_actors.council import calls
 from helix_actors.errors import Outage
 from helix_actors.machines import folders

@@ -97,7 +97,9 @@ class WorkOrder(Actor):
 
     async def _advance(self, order: Order, task: rules.Task | Event) -> bool:
         """Say whether there is more for this life to do."""
-        foreman = Foreman(self._services, self.root, await self._db.run(work.place, order.id), order)
+        foreman = Foreman(
+            self._services, self.root, await self._db.run(work.place, order.id), order
+        )
         event, message = None, ""
         try:
             match task:

@@ -72,7 +72,9 @@ def watch(
         for event in call(Home.find(), "order.events", order=number, after=seen):
             seen, state = event["number"], event["state"]
             if as_json or event["text"]:
-                print(json.dumps(event) if as_json else render.safe(f"{event['text']}\n"), flush=True)
+                print(
+                    json.dumps(event) if as_json else render.safe(f"{event['text']}\n"), flush=True
+                )
     raise Exit(state not in ("ready", "merged"))
 
 
@@ -112,7 +114,9 @@ def push(
     number: Number = None, commit: Commit = None, anyway: Anyway = False, as_json: Json = False
 ) -> Call:
     """Push the main branch if it is merged, or else its reviewed commit as a branch."""
-    return Call("order.push", {"order": number, "commit": commit, "anyway": anyway}, _pushed, as_json)
+    return Call(
+        "order.push", {"order": number, "commit": commit, "anyway": anyway}, _pushed, as_json
+    )
 
 
 def _heading(order: Report) -> str:
@@ -123,8 +127,8 @@ def _heading(order: Report) -> str:
 
 def _started(orders: list[Report]) -> str:
     return "\n".join(
-        f"Order {each['id']}, in the channel {each['project']}-{each['name']}: {_gist(each['request'])}"
-        for each in orders
+        f"Order {o['id']}, in the channel {o['project']}-{o['name']}: {_gist(o['request'])}"
+        for o in orders
     )
 
 
@@ -134,7 +138,9 @@ def _listing(orders: list[Report]) -> str:
 
 
 def _whole(order: Report) -> str:
-    phases = [(p["title"], p["by"] or "", p["status"], _gist(p["summary"])) for p in order["phases"]]
+    phases = [
+        (p["title"], p["by"] or "", p["status"], _gist(p["summary"])) for p in order["phases"]
+    ]
     steps = [(s["number"], (s["commit"] or "")[:12], _gist(s["text"])) for s in order["steps"]]
     flaws = [(f"{flaw['path']}:{flaw['line']}", flaw["text"]) for flaw in order["flaws"]]
     after = f" It builds on {', '.join(map(str, order['after']))}." * bool(order["after"])
@@ -145,7 +151,9 @@ def _whole(order: Report) -> str:
 
 def _patch(found: Report) -> str:
     cut = "\n(This is only the beginning.)" * found["cut"]
-    return f"{found['branch']} at {found['commit']}: {found['summary']}\n{found['patch']}{cut}".strip()
+    return (
+        f"{found['branch']} at {found['commit']}: {found['summary']}\n{found['patch']}{cut}".strip()
+    )
 
 
 def _pushed(order: Report) -> str:

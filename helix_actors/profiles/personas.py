@@ -7,7 +7,6 @@ from helix_actors.errors import HelixError
 from helix_actors.profiles.profile import Profile
 from helix_actors.profiles.shelf import Shelf, no_such_server
 from helix_actors.services import Services
-from helix_actors.store.conversations import Conversation
 from protocols.persona import Persona
 from protocols.vendor import Tools
 from protocols.workspace import Workspace
@@ -15,9 +14,9 @@ from protocols.workspace import Workspace
 _NO_PROFILE = Profile(name="")
 
 
-def persona_of(services: Services, conversation: Conversation, account: str) -> Persona:
+def persona_of(services: Services, seat: str, workspace: Workspace | None, account: str) -> Persona:
     """Asked before every turn. A different answer restarts the engine; an error tells the room."""
-    config, seat, workspace = services.config, conversation.seat, conversation.workspace
+    config = services.config
     profile, instructions = _NO_PROFILE, ""
     if workspace and (name := workspace.profiles.get(seat)):
         loaded = Shelf(services.home).load(name, config.mcp_servers)

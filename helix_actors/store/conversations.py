@@ -12,7 +12,16 @@ from protocols.prompt import WINDOW_POSTS
 from protocols.turn import Approach, State
 from protocols.workspace import Berth, Workspace
 
-_AS_STORED = ("seat", "folder", "generation", "provider", "provider_id", "council_id", "order_id", "phase")
+_AS_STORED = (
+    "seat",
+    "folder",
+    "generation",
+    "provider",
+    "provider_id",
+    "council_id",
+    "order_id",
+    "phase",
+)
 _EXAMINED = 2000
 """How many of the newest posts are candidates for a prompt. Older ones are only counted."""
 

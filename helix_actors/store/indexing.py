@@ -85,7 +85,7 @@ async def _sweep(db: Connection) -> bool:
 async def _index(db: Connection, post_ids: Sequence[int]) -> None:
     rows = await db.fetch(
         """select id, room_id, revision, text, files from posts
-           where id = any($1) and not deleted and (room_id, revision) is distinct from
+           where id = any($1) and not (deleted or is_cue) and (room_id, revision) is distinct from
                (select (room_id, revision) from post_words where post_id = id)
            order by id""",
         post_ids,

@@ -47,7 +47,9 @@ async def open_all(db: Connection, project: str, origin: str, drafts: Sequence[D
     return numbers
 
 
-async def _open(db: Connection, project: str, origin: str, opened: e.Opened, step: str | None) -> int:
+async def _open(
+    db: Connection, project: str, origin: str, opened: e.Opened, step: str | None
+) -> int:
     name = None
     while name is None or await db.fetchval("select true from nodes where name = $1", name):
         number = await db.fetchval("select nextval(pg_get_serial_sequence('orders', 'id'))")
@@ -83,7 +85,11 @@ async def enter(
             conversation, turn = await _cue(db, before, event, message)
             event, touched = evolve(event, turn=turn), (conversation, event.seat)
         order = before.after(event)
-        if before.cue and not order.cue and (cut := await turns.end(db, before.cue.turn, _NOT_NEEDED)):
+        if (
+            before.cue
+            and not order.cue
+            and (cut := await turns.end(db, before.cue.turn, _NOT_NEEDED))
+        ):
             touched = cut.conversation_id, cut.seat
         await _append(db, number, order.last, event)
         await db.execute("update orders set state = $2 where id = $1", number, order.state)

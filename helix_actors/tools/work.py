@@ -47,7 +47,10 @@ class Verdict(Tool):
         return await _enter(context, judged)
 
 
-TOOLS: dict[str | None, tuple[type[Tool], ...]] = {Phase.PLANNER: (Plan,), Phase.REVIEWER: (Verdict,)}
+TOOLS: dict[str | None, tuple[type[Tool], ...]] = {
+    Phase.PLANNER: (Plan,),
+    Phase.REVIEWER: (Verdict,),
+}
 
 
 def _order_of(context: Context) -> int:

@@ -32,7 +32,6 @@ from supervisors import Ref
 T = TypeVar("T")
 
 _CAPTURE_SECONDS = 0.02
-_AUDITS = {Phase.SECURITY: security.audit, Phase.PERFORMANCE: performance.audit}
 
 
 @frozen
@@ -74,9 +73,13 @@ class Foreman:
         order, changes = self._order, None
         if order.opened.seats[phase] not in self._services.config.seats:
             raise HelixError(f"`{order.opened.seats[phase]}` is a seat no more")
-        await self._errand(commits.bring, await self._worktree(phase), order.tip, phase is Phase.ENGINEER)
+        await self._errand(
+            commits.bring, await self._worktree(phase), order.tip, phase is Phase.ENGINEER
+        )
         if phase is Phase.REVIEWER:
-            changes = await self._errand(commits.changes, self._place.workspace, order.base, order.tip)
+            changes = await self._errand(
+                commits.changes, self._place.workspace, order.base, order.tip
+            )
         return briefs.message(order, phase, changes)
 
     async def conclude(self, cue: e.Cued, ending: Ending) -> Event:
@@ -104,7 +107,8 @@ class Foreman:
             return e.Analyzed(await self._errand(analyzer.analyze, workspace, tip))
         if phase is Phase.ENGINEER:
             return e.Tried(await self._errand(trial.try_out, workspace, tip))
-        return e.Audited(phase, await self._errand(_AUDITS[phase], workspace, base, tip))
+        audit = security.audit if phase is Phase.SECURITY else performance.audit
+        return e.Audited(phase, await self._errand(audit, workspace, base, tip))
 
     def failure(self, task: rules.Task, raised: Exception) -> Event:
         """An outage is waited out, and is no fault of the task's."""

@@ -9,9 +9,7 @@ from helix_actors.errors import HelixError
 from helix_actors.profiles.personas import persona_of
 from helix_actors.services import Services
 from helix_actors.store import councils, rooms
-from helix_actors.store.conversations import Conversation
 from helix_actors.store.worklog import Draft
-from protocols.chat import Channel, RoomKind
 from protocols.council import plan
 from protocols.council.events import Goal
 from protocols.council.events import Phase as CouncilPhase
@@ -34,7 +32,7 @@ async def cast(
         raise HelixError(f"`{missing[0]}` is not in that room, or its model cannot use tools")
     families, able = {}, []
     for seat in at_hand:
-        persona = persona_of(services, _imagined(seat, workspace), config.seats[seat].account[0])
+        persona = persona_of(services, seat, workspace, config.seats[seat].account[0])
         families[seat] = accounts[seat].provider if accounts[seat].vendor else f"/{persona.model}"
         able += [seat] * (persona.tools is not Tools.NONE)
     return rules.cast(families, able, chosen)
@@ -54,21 +52,10 @@ async def from_plan(services: Services, number: int, opened: e.Opened) -> list[D
     drafts = []
     for step in map(steps.__getitem__, in_order):
         checks = "\n".join(f"- {check}" for check in step.checks)
-        request = "\n\n".join(filter(None, [step.title, step.details, f"It is done when:\n{checks}"]))
+        request = "\n\n".join(
+            filter(None, [step.title, step.details, f"It is done when:\n{checks}"])
+        )
         after = sorted({in_order.index(each) for each in step.depends_on})
         order = evolve(opened, request=request, steps=[step.title], after=after, council=number)
         drafts.append(Draft(order, f"{number}:{version.number}:{step.id}"))
     return drafts
-
-
-def _imagined(seat: str, workspace: Workspace) -> Conversation:
-    return Conversation(
-        id=0,
-        seat=seat,
-        channel=Channel("", RoomKind.CHANNEL, ""),
-        folder="",
-        generation=0,
-        provider=None,
-        provider_id=None,
-        workspace=workspace,
-    )

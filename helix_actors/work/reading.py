@@ -34,9 +34,21 @@ async def progress(services: Services, number: int, after: int) -> list[dict[str
 async def difference(services: Services, number: int) -> dict[str, Any]:
     order, run = await services.db.run(work.load, number), services.db.run
     if not order.base:
-        return {"branch": order.branch, "commit": None, "summary": "no changes", "patch": "", "cut": False}
+        return {
+            "branch": order.branch,
+            "commit": None,
+            "summary": "no changes",
+            "patch": "",
+            "cut": False,
+        }
     workspace = (await run(work.place, number)).workspace
     found = await services.machine(workspace).run(commits.changes, workspace, order.base, order.tip)
     services.all_credentials()
     patch = services.credentials.redact(found.patch.replace("\0", "\ufffd"))
-    return {"branch": order.branch, "commit": order.tip, "summary": found.summary, "patch": patch, "cut": found.is_cut}
+    return {
+        "branch": order.branch,
+        "commit": order.tip,
+        "summary": found.summary,
+        "patch": patch,
+        "cut": found.is_cut,
+    }

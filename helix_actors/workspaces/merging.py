@@ -59,9 +59,7 @@ async def push_branch(site: Site, worktree: Worktree) -> str:
     checkout = Checkout(site, worktree)
     async with checkout.locked():
         tip = await checkout.collect()
-        await push(
-            checkout.store, tip, checkout.ref("heads"), "rename or delete that branch there"
-        )
+        await push(checkout.store, tip, checkout.ref("heads"), "rename or delete that branch there")
         await checkout.note(tip, "published")
         return tip
 

@@ -159,7 +159,7 @@ def cast(
 ) -> dict[Phase, str]:
     """`families` has the seats at hand, in order of preference. Only the `able` can edit files."""
     engineer = chosen.get(Phase.ENGINEER) or next(iter(able), None)
-    if engineer not in able:
+    if engineer is None or engineer not in able:
         raise Refused(
             f"{f'`{engineer}` cannot' if engineer else 'no seat in the room can'} edit files; "
             'the Engineer needs `tools = "ask"` or `"auto"`'

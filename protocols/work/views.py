@@ -57,7 +57,9 @@ def record_of(order: Order, event: Event) -> str | None:  # noqa: C901
     """What its channel is told of an event, given the order after it."""
     match event:
         case e.Began() if order.opened.council:
-            return f"**Planner:** from council {order.opened.council}\n{quote(numbered(order.steps))}"
+            return (
+                f"**Planner:** from council {order.opened.council}\n{quote(numbered(order.steps))}"
+            )
         case e.Planned(steps):
             return f"**Planner**\n{quote(numbered(steps))}"
         case e.Analyzed(stack):
@@ -88,7 +90,9 @@ def record_of(order: Order, event: Event) -> str | None:  # noqa: C901
             return f"{by} pushed {inline_code(branch)}, at {_code(commit)}."
         case e.Undone(by, step, commit, on_main):
             where = "the main branch" if on_main else "its branch, which voids the verdict"
-            return f"{by} undid {f'step {step}' if step else 'it'}, with {_code(commit)} on {where}."
+            return (
+                f"{by} undid {f'step {step}' if step else 'it'}, with {_code(commit)} on {where}."
+            )
     return None
 
 

@@ -48,8 +48,7 @@ def workspace(profile="p", servers=()):
 
 
 def persona(services, seat="ada", account="claude", **choices):
-    conversation = SimpleNamespace(seat=seat, workspace=workspace(**choices))
-    return persona_of(services, conversation, account)
+    return persona_of(services, seat, workspace(**choices), account)
 
 
 @pytest.mark.parametrize(

@@ -42,6 +42,7 @@ def die_at(module, name, when, skip, holding="", lethal=True):
         owner = getattr(owner, part)
     original, calls = getattr(owner, name), iter(range(skip))
 
+    @functools.wraps(original)
     async def fatal(*args, **kwargs):
         if holding not in repr(args) or next(calls, None) is not None:
             return await original(*args, **kwargs)

@@ -41,11 +41,13 @@ class Script:
 
     def __init__(self):
         self.plans = {}
-        self.council = None
+        self.council = self.crew = None
 
     def __call__(self, request):
         if self.council and "council_agree" in message_in(request.prompt):
             return self.council(request)
+        if self.crew and re.match(r"You are the \w+ of work order", message_in(request.prompt)):
+            return self.crew(request)
         tag = tag_in(message_in(request.prompt))
         plan = self.plans.get(tag)
         if callable(plan):

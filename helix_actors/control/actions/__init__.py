@@ -22,11 +22,11 @@ from helix_actors.control.actions.settings import Settings
 from helix_actors.control.actions.talk import Talk
 from helix_actors.control.actions.turns import Turns
 from helix_actors.control.actions.usage import Spending
+from helix_actors.control.actions.work import Orders
 from helix_actors.errors import HelixError
 from helix_actors.services import Services
-from protocols.work import rules
-from helix_actors.control.actions.work import Orders
 from protocols.tree import Refused
+from protocols.work import rules
 from supervisors import ActorGone, Ref
 
 _DESKS = (

@@ -1,7 +1,6 @@
 """Starting, steering and reading work orders, and releasing their commits."""
 
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Sequence
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, StringConstraints
@@ -119,7 +118,10 @@ class Orders(Desk):
         place = await self._find(order)
         workspace = place.workspace
         async with record.acting_on(place.id):
-            found, machine = await self._db.run(work.load, place.id), self._services.machine(workspace)
+            found, machine = (
+                await self._db.run(work.load, place.id),
+                self._services.machine(workspace),
+            )
             if found.state is State.MERGED:
                 branch, pushed = workspace.branch, await machine.run(merging.push_main, workspace)
             else:
@@ -146,15 +148,22 @@ class Orders(Desk):
     ) -> tuple[Workspace, str]:
         """The project, and the room in it from which the order is started."""
         if council is not None:
-            sat, rooms = await self._db.run(councils.place, council), await visible_rooms(self._services)
+            sat, rooms = (
+                await self._db.run(councils.place, council),
+                await visible_rooms(self._services),
+            )
             if sat is None or (rooms is not None and sat.channel not in rooms):
                 raise HelixError(f"there is no council {council}; `helix council list` shows them")
             project, room = project or await self._db.run(nodes.home_of, sat.channel), sat.channel
             if not project:
-                raise HelixError(f"council {council} sat outside any project; attach its room to one")
+                raise HelixError(
+                    f"council {council} sat outside any project; attach its room to one"
+                )
         elif asker := in_chat.get():
             room = asker.channel_id
-        workspace = await self._db.run(workspaces.named, await node_or_here(self._services, project))
+        workspace = await self._db.run(
+            workspaces.named, await node_or_here(self._services, project)
+        )
         if not workspace.repository:
             raise HelixError(f"an order needs a git repository, and `{workspace.name}` has none")
         tree = await self._db.run(nodes.read)
@@ -165,7 +174,9 @@ class Orders(Desk):
             return workspace, find_room(room, rooms_of, f"in `{workspace.name}`")["id"]
         if len(rooms_of) != 1:
             cure = "name one with `--room`" if rooms_of else "attach one first"
-            raise HelixError(f"an order takes its seats and readers from a project's channel; {cure}")
+            raise HelixError(
+                f"an order takes its seats and readers from a project's channel; {cure}"
+            )
         return workspace, rooms_of[0]["id"]
 
 
@@ -188,5 +199,3 @@ async def visible_rooms(services: Services) -> Collection[str] | None:
     here = asker.channel_id
     others = await services.chats.of(here).open_channels(asker.seat, here)
     return {here, *await services.db.run(nodes.beside, here, others)}
-
-

@@ -1,0 +1,66 @@
+"""The daemon is killed in each phase of a work order."""
+
+import pytest
+
+from tests.support.crew import Crew, at_rest, main_of, open_project, records, start, store_of
+from tests.support.repositories import git
+from tests.support.talk import open_team
+
+SEATS = {name: {"account": "local", "tools": "auto"} for name in ("ada", "bo")}
+ENTRY = "helix_actors.work.record", "enter"
+IN_EACH_PHASE = [
+    ("helix_actors.chat.mattermost.client", "Mattermost.branch_off", "after", ""),
+    (*ENTRY, "after", "Planned("),
+    (*ENTRY, "before", "Analyzed("),
+    (*ENTRY, "before", "Designed("),
+    ("helix_actors.work.commits", "seal", "after", ""),
+    (*ENTRY, "before", "Judged("),
+    ("helix_actors.work.security", "audit", "after", ""),
+    ("helix_actors.work.performance", "audit", "before", ""),
+]
+KINDS = ("Housed", "Began", "Cued", "Planned", "Analyzed", "Designed", "Committed", "Tried")
+ELSEWHERE = [
+    *(
+        (*ENTRY, when, f"{kind}(")
+        for kind in (*KINDS, "Judged", "Rested", "Audited", "Finished")
+        for when in ("before", "after")
+    ),
+    ("helix_actors.chat.mattermost.client", "Mattermost.send", "after", "Work order"),
+    ("helix_actors.workspaces.checkout", "Checkout.lay_out", "after", ""),
+    ("helix_actors.workspaces.checkout", "Checkout.adopt", "before", ""),
+    ("helix_actors.machines.folders", "run_command", "after", ""),
+]
+POINTS = [
+    *IN_EACH_PHASE,
+    *(pytest.param(*p, marks=pytest.mark.exhaustive) for p in ELSEWHERE if p not in IN_EACH_PHASE),
+]
+
+
+@pytest.fixture(scope="module")
+def team(tmp_path_factory):
+    with open_team(tmp_path_factory.mktemp("crashes"), SEATS) as team:
+        team.name_operators("alice")
+        team.source, _ = open_project(team, "shop")
+        yield team
+
+
+@pytest.mark.parametrize(("module", "name", "when", "holding"), POINTS)
+def test_it_completes_with_no_step_done_twice_and_main_untouched(team, module, name, when, holding):
+    crew, daemon = Crew(team), team.helix.process
+    team.helix.call("test.die_at", module=module, name=name, when=when, skip=0, holding=holding)
+    order = at_rest(team, start(team, "shop", "write a.txt; write b.txt"))
+
+    assert daemon.poll() == -9
+    assert (order["state"], order["doubts"]) == ("ready", [])
+    assert "not run" not in [phase["status"] for phase in order["phases"]]
+    log = git(store_of(team, "shop"), "log", "--format=%s", f"{order['base']}..{order['commit']}")
+    assert log.splitlines() == ["write b.txt", "write a.txt"]
+    turns = "select count(*) from turns join conversations c on c.id = conversation_id where order_id = $1"
+    assert team.helix.sql(turns, order["id"]) == [(5,)]
+    # A turn that the kill cut short is continued. No other is asked again.
+    again = [duty for duty in crew.duties if not duty.results]
+    assert len([duty for duty in again if not duty.is_continued]) <= 5 <= len(again)
+    assert main_of(team, "shop") == git(team.source, "rev-parse", "trunk") == order["base"]
+    said = records(team, order)
+    assert len(said) == len(set(said)) == 11
+    assert len([room for room in team.helix.call("room.list") if room["name"].startswith(order["room"])]) == 1

@@ -1,0 +1,250 @@
+"""Work orders, with local seats."""
+
+import json
+
+import pytest
+
+from helix_actors.errors import HelixError
+from tests.support.crew import (
+    APPROACH,
+    FIX_HOLD,
+    FIX_TESTS,
+    Crew,
+    at_rest,
+    main_of,
+    open_project,
+    records,
+    start,
+    statuses,
+    store_of,
+    until,
+)
+from tests.support.helix import eventually
+from tests.support.model.script import Fail, Hold, Run, Say, Use
+from tests.support.repositories import commit, git
+from tests.support.talk import open_team
+
+SEATS = {
+    "ada": {"account": "local", "tools": "auto", "model": "one"},
+    "bo": {"account": "local", "tools": "auto", "model": "one"},
+    "cy": {"account": "local", "tools": "none", "model": "another"},
+}
+CODE = {
+    "analyzer": ("helix_actors.work.analyzer", "analyze"),
+    "security": ("helix_actors.work.security", "audit"),
+    "performance": ("helix_actors.work.performance", "audit"),
+}
+
+
+@pytest.fixture(scope="module")
+def team(tmp_path_factory):
+    with open_team(tmp_path_factory.mktemp("orders"), SEATS, limits={"order_rounds": 1}) as team:
+        team.name_operators("alice")
+        team.source, team.shop = open_project(team, "shop")
+        yield team
+
+
+@pytest.fixture
+def crew(team):
+    return Crew(team)
+
+
+def done(team, request, **options):
+    return at_rest(team, start(team, "shop", request, **options))
+
+
+def subjects(team, order):
+    span = f"{order['base']}..{order['commit']}"
+    return git(store_of(team, "shop"), "log", "--reverse", "--format=%s", span).splitlines()
+
+
+def test_an_order_from_the_chat_goes_through_seven_phases_and_merges_nothing(team, crew):
+    asked = team.say("@ada order start write it's.txt; write b.txt", channel=team.shop)
+    number = int(team.notice(asked, "chore").split("Order ")[1].split(",")[0])
+    order = at_rest(team, number)
+
+    assert order["state"] == "ready"
+    assert statuses(order) == {
+        **dict.fromkeys(("planner", "analyzer", "architect", "engineer"), "done"),
+        **{"reviewer": "ship", "security": "done", "performance": "done"},
+    }
+    assert [phase["by"] for phase in order["phases"] if phase["by"]] == ["ada", "ada", "ada", "cy"]
+    assert order["trial"]["passed"]
+    assert subjects(team, order) == ["write it's.txt", "write b.txt"]
+    assert order["base"] == main_of(team, "shop") == git(team.source, "rev-parse", "trunk")
+    assert [text.split("\n")[0].split(":**")[0].strip("*# ") for text in records(team, order)] == [
+        *(f"Work order {number}, for alice", "Planner", "Repository Analyzer", "Architect"),
+        *("Engineer", "Engineer", "Engineer", "Reviewer", "Security Auditor"),
+        *("Performance Auditor", f"Order {number} is ready, at `{order['commit'][:12]}`"),
+    ]
+    assert APPROACH in crew.duties[-1].message
+    (node,) = [each for each in team.helix.call("workspace.list") if each["name"] == order["name"]]
+    assert [channel["id"] for channel in node["channels"]] == [order["channel"]]
+
+    lines = team.helix.run("order", "watch", number, "--json").stdout.splitlines()
+    events = list(map(json.loads, lines))
+    assert [event["number"] for event in events] == list(range(1, len(events) + 1))
+    assert (events[0]["event"], events[-1]["state"]) == ("opened", "ready")
+    assert "+it's.txt" in team.helix.cli("order", "diff", number)
+    assert "Reviewer" in team.helix.cli("order", "show", number)
+
+
+def test_only_an_operator_gives_orders_and_another_room_knows_nothing_of_them(team, crew):
+    sam, number = team.site.person("sam"), done(team, "write c.txt")["id"]
+    team.site.join(sam, team.shop)
+    for words in ("start write d.txt", f"merge {number}", f"push {number}", f"stop {number}"):
+        asked = team.say(f"@ada order {words}", channel=team.shop, by=sam)
+        assert "operator" in team.answers(asked, topic="")[0]["message"]
+    assert "there is no order" in team.notice(team.say(f"@ada order show {number}"), "chore")
+    assert "No orders" in team.notice(team.say("@ada order list"), "chore")
+
+
+def test_failing_tests_and_holds_go_back_a_bounded_number_of_times(team, crew):
+    crew.commands |= {"break it": "echo 'def total(_): return 0' > till.py", FIX_TESTS: "true"}
+    order = done(team, "break it")
+    assert (order["state"], statuses(order)["reviewer"]) == ("failed", "waiting")
+    assert "AssertionError" in crew.duties[-1].message
+    assert crew.begun(order["id"])["engineer"] == 2
+    with pytest.raises(HelixError, match="is failed"):
+        team.helix.call("order.merge", order=order["id"], commit=order["commit"], anyway=True)
+
+    crew.commands |= {"mend": "git checkout trunk -- till.py; echo TODO > e.txt"}
+    crew.commands[FIX_HOLD] = "echo 'TODO later' > e.txt"
+    team.helix.cli("order", "revise", order["id"], "mend")
+    order = at_rest(team, order["id"])
+    assert (order["state"], statuses(order)["security"]) == ("held", "done")
+    assert crew.begun(order["id"])["reviewer"] == 2
+    for action in ("merge", "push"):
+        assert "the Reviewer holds it" in team.helix.refusal("order", action, order["id"])
+    team.helix.cli("order", "push", order["id"], "--anyway", "--commit", order["commit"][:12])
+    assert git(team.source, "rev-parse", order["branch"]) == order["commit"]
+
+
+def test_a_new_commit_voids_the_verdict_and_only_the_reviewed_commit_is_merged(team, crew):
+    first = done(team, "write f.txt")
+    hold = Hold(Say("No verdict from me."))
+    crew.instead["reviewer"] = lambda _: hold
+    team.helix.call("order.revise", order=first["id"], request="write g.txt")
+    assert hold.reached.wait(60)
+    assert "is running" in team.helix.refusal("order", "merge", first["id"])
+    hold.released.set()
+    second = at_rest(team, first["id"])
+    assert statuses(second)["reviewer"] == "not run"
+    assert "has not been reviewed" in team.helix.refusal("order", "merge", first["id"])
+
+    stale = {"commit": first["commit"], "verdict": "ship", "reasons": "Fine."}
+    crew.instead["reviewer"] = lambda duty: None if duty.results else Use("order_verdict", stale)
+    team.helix.call("order.resume", order=first["id"])
+    assert statuses(at_rest(team, first["id"]))["reviewer"] == "not run"
+    assert f"the commit under review is {second['commit']}" in crew.duties[-1].results[0]
+
+    del crew.instead["reviewer"]
+    team.helix.call("order.resume", order=first["id"])
+    at_rest(team, first["id"])
+    assert "not " + first["commit"] in team.helix.refusal("order", "merge", first["id"], "--commit", first["commit"])
+    team.helix.cli("order", "merge", first["id"])
+    assert main_of(team, "shop") == second["commit"] != git(team.source, "rev-parse", "trunk")
+    team.helix.cli("order", "push", first["id"])
+    assert git(team.source, "rev-parse", "trunk") == second["commit"]
+
+
+def test_a_step_is_one_commit_and_only_the_engineers_files_count(team, crew):
+    crew.commands["twice"] = "for n in 1 2; do echo $n > h$n; git add -A; git commit -m $n; done; echo 3 > h3"
+    crew.instead["architect"] = lambda duty: Say(APPROACH) if duty.results else Run("echo > stray")
+    order = done(team, "twice")
+    assert subjects(team, order) == ["twice"]
+    changed = git(store_of(team, "shop"), "diff", "--name-only", order["base"], order["commit"])
+    assert changed.split() == ["h1", "h2", "h3"]
+
+
+def test_a_conflict_changes_nothing_and_the_engineer_can_resolve_it(team, crew):
+    crew.commands |= {"mine": "echo mine > both.txt", "join": "git merge trunk; echo both > both.txt; git commit -am x"}
+    order = done(team, "mine")
+    git(work := team.source.with_name("work"), "pull", team.source, "trunk")
+    commit(work, {"both.txt": "theirs\n", "only-theirs.txt": "theirs\n"})
+    git(work, "push", team.source, "trunk")
+    main = team.helix.call("workspace.fetch", name="shop")["commit"]
+    assert "conflict in both.txt" in team.helix.refusal("order", "merge", order["id"])
+    assert main_of(team, "shop") == main
+
+    team.helix.call("order.revise", order=order["id"], request="join")
+    assert at_rest(team, order["id"])["state"] == "ready"
+    assert "only-theirs" not in team.helix.call("order.diff", order=order["id"])["patch"]
+    team.helix.call("order.merge", order=order["id"])
+    assert git(store_of(team, "shop"), "show", f"{main_of(team, 'shop')}:both.txt") == "both"
+
+
+@pytest.mark.parametrize("phase", ["planner", "architect", "reviewer", *CODE])
+def test_an_optional_phase_that_breaks_is_shown_as_not_run(team, crew, phase):
+    if phase in CODE:
+        module, name = CODE[phase]
+        team.helix.call("test.die_at", module=module, name=name, when="before", skip=0, lethal=False)
+    crew.instead[phase] = lambda _: Fail("bad_request")
+    order = done(team, f"write {phase}.txt")
+    assert order["state"] == "ready"
+    assert [name for name, status in statuses(order).items() if status == "not run"] == [phase]
+    assert "Not run: " in records(team, order)[-1]
+    assert subjects(team, order) == [f"write {phase}.txt"]
+
+
+def test_an_engineer_that_fails_or_does_nothing_fails_the_order(team, crew):
+    crew.commands["idle"] = "true"
+    assert done(team, "idle")["reason"] == "the Engineer changed nothing"
+    crew.instead["engineer"] = lambda _: Fail("bad_request")
+    order = done(team, "write i.txt")
+    assert (order["state"], statuses(order)["engineer"]) == ("failed", "failed")
+    del crew.instead["engineer"]
+    team.helix.call("order.resume", order=order["id"])
+    assert at_rest(team, order["id"])["state"] == "ready"
+
+
+def test_a_stop_ends_the_turn_and_keeps_the_work(team, crew):
+    crew.commands["slow"] = "test -e begun.txt || { echo 1 > begun.txt; sleep 600; }"
+    number = start(team, "shop", "slow")
+    eventually(lambda: list(team.helix.home.workspaces.glob("*/conversations/*/work/begun.txt")))
+    assert "under way" in team.helix.refusal("workspace", "archive", "shop")
+    assert "is stopped" in team.helix.cli("order", "stop", number)
+    eventually(lambda: "sleep" not in [process.name() for process in team.helix.descendants()])
+    team.helix.cli("order", "resume", number)
+    order = at_rest(team, number)
+    assert "+1" in team.helix.call("order.diff", order=number)["patch"]
+    assert "stays with it" in team.helix.refusal("workspace", "detach", order["room"])
+
+
+def test_its_turns_draw_on_the_budget_of_whoever_started_it(team, crew):
+    team.configure(budgets={"few": {"per": "day", "turns": 2, "each": "room"}})
+    try:
+        order = done(team, "write j.txt")
+    finally:
+        team.configure(budgets={})
+    assert (order["state"], crew.begun(order["id"])["engineer"]) == ("failed", 0)
+    assert "few" in order["reason"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ({"request": " "}, "at least 1 character"),
+        ({"request": "x" * 16_001}, "at most 16000"),
+        ({}, "give either a request"),
+        ({"council": 9}, "there is no council 9"),
+        ({"request": "x", "project": "shoop"}, "did you mean `shop`"),
+        ({"request": "x", "seats": {"engineer": "@Cy"}}, "`cy` cannot edit files"),
+        ({"request": "x", "seats": {"reviewer": "di"}}, "`di` is not in that room"),
+    ],
+)
+def test_a_wrong_start_names_its_cause(team, arguments, cause):
+    with pytest.raises(HelixError, match=cause):
+        team.helix.call("order.start", **{"project": "shop", **arguments})
+
+
+def test_a_seat_that_never_finishes_an_optional_phase_is_not_waited_for(team, crew):
+    team.configure(limits={"phase_minutes": 0.02, "order_rounds": 1})
+    team.helix.call("seat.stop", seat="cy")
+    try:
+        number = start(team, "shop", "write k.txt")
+        order = until(team, number, lambda order: order["state"] == "ready")
+    finally:
+        team.helix.call("seat.start", seat="cy")
+        team.configure(limits={"order_rounds": 1})
+    assert "cy did not finish within" in order["phases"][4]["summary"]
