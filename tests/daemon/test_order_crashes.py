@@ -55,7 +55,8 @@ def test_it_completes_with_no_step_done_twice_and_main_untouched(team, module, n
     assert "not run" not in [phase["status"] for phase in order["phases"]]
     log = git(store_of(team, "shop"), "log", "--format=%s", f"{order['base']}..{order['commit']}")
     assert log.splitlines() == ["write b.txt", "write a.txt"]
-    turns = "select count(*) from turns join conversations c on c.id = conversation_id where order_id = $1"
+    turns = """select count(*) from turns join conversations c on c.id = conversation_id
+               where order_id = $1"""
     assert team.helix.sql(turns, order["id"]) == [(5,)]
     # A turn that the kill cut short is continued. No other is asked again.
     again = [duty for duty in crew.duties if not duty.results]
@@ -63,4 +64,13 @@ def test_it_completes_with_no_step_done_twice_and_main_untouched(team, module, n
     assert main_of(team, "shop") == git(team.source, "rev-parse", "trunk") == order["base"]
     said = records(team, order)
     assert len(said) == len(set(said)) == 11
-    assert len([room for room in team.helix.call("room.list") if room["name"].startswith(order["room"])]) == 1
+    assert (
+        len(
+            [
+                room
+                for room in team.helix.call("room.list")
+                if room["name"].startswith(order["room"])
+            ]
+        )
+        == 1
+    )

@@ -31,10 +31,14 @@ def planning(view):
     [
         pytest.param(PYTHON, "tax.py", "mattermost", "claude", id="python"),
         pytest.param(NODE, "tax.js", "built-in", "codex", id="node", marks=pytest.mark.exhaustive),
-        pytest.param(NODE, "tax.js", "mattermost", "gemini", id="gemini", marks=pytest.mark.exhaustive),
+        pytest.param(
+            NODE, "tax.js", "mattermost", "gemini", id="gemini", marks=pytest.mark.exhaustive
+        ),
     ],
 )
-def test_council_plan_orders_hold_fix_ship_merge_push_why_undo(tmp_path, files, tax, chat, engineer):
+def test_council_plan_orders_hold_fix_ship_merge_push_why_undo(
+    tmp_path, files, tax, chat, engineer
+):
     with open_team(tmp_path, SEATS, chat=chat) as team:
         team.name_operators("alice")
         helix, crew = team.helix, Crew(team)

@@ -66,7 +66,9 @@ def test_an_order_from_the_chat_goes_through_seven_phases_and_merges_nothing(tea
     assert order["state"] == "ready"
     assert statuses(order) == {
         **dict.fromkeys(("planner", "analyzer", "architect", "engineer"), "done"),
-        **{"reviewer": "ship", "security": "done", "performance": "done"},
+        "reviewer": "ship",
+        "security": "done",
+        "performance": "done",
     }
     assert [phase["by"] for phase in order["phases"] if phase["by"]] == ["ada", "ada", "ada", "cy"]
     assert order["trial"]["passed"]
@@ -91,7 +93,7 @@ def test_an_order_from_the_chat_goes_through_seven_phases_and_merges_nothing(tea
 
 def test_only_an_operator_gives_orders_and_another_room_knows_nothing_of_them(team, crew):
     sam, number = team.site.person("sam"), done(team, "write c.txt")["id"]
-    team.site.join(sam, team.shop)
+    team.site.add(team.shop, "sam")
     for words in ("start write d.txt", f"merge {number}", f"push {number}", f"stop {number}"):
         asked = team.say(f"@ada order {words}", channel=team.shop, by=sam)
         assert "operator" in team.answers(asked, topic="")[0]["message"]
@@ -141,7 +143,9 @@ def test_a_new_commit_voids_the_verdict_and_only_the_reviewed_commit_is_merged(t
     del crew.instead["reviewer"]
     team.helix.call("order.resume", order=first["id"])
     at_rest(team, first["id"])
-    assert "not " + first["commit"] in team.helix.refusal("order", "merge", first["id"], "--commit", first["commit"])
+    assert "not " + first["commit"] in team.helix.refusal(
+        "order", "merge", first["id"], "--commit", first["commit"]
+    )
     team.helix.cli("order", "merge", first["id"])
     assert main_of(team, "shop") == second["commit"] != git(team.source, "rev-parse", "trunk")
     team.helix.cli("order", "push", first["id"])
@@ -149,7 +153,9 @@ def test_a_new_commit_voids_the_verdict_and_only_the_reviewed_commit_is_merged(t
 
 
 def test_a_step_is_one_commit_and_only_the_engineers_files_count(team, crew):
-    crew.commands["twice"] = "for n in 1 2; do echo $n > h$n; git add -A; git commit -m $n; done; echo 3 > h3"
+    crew.commands["twice"] = (
+        "for n in 1 2; do echo $n > h$n; git add -A; git commit -m $n; done; echo 3 > h3"
+    )
     crew.instead["architect"] = lambda duty: Say(APPROACH) if duty.results else Run("echo > stray")
     order = done(team, "twice")
     assert subjects(team, order) == ["twice"]
@@ -158,7 +164,10 @@ def test_a_step_is_one_commit_and_only_the_engineers_files_count(team, crew):
 
 
 def test_a_conflict_changes_nothing_and_the_engineer_can_resolve_it(team, crew):
-    crew.commands |= {"mine": "echo mine > both.txt", "join": "git merge trunk; echo both > both.txt; git commit -am x"}
+    crew.commands |= {
+        "mine": "echo mine > both.txt",
+        "join": "git merge trunk; echo both > both.txt; git commit -am x",
+    }
     order = done(team, "mine")
     git(work := team.source.with_name("work"), "pull", team.source, "trunk")
     commit(work, {"both.txt": "theirs\n", "only-theirs.txt": "theirs\n"})
@@ -178,7 +187,9 @@ def test_a_conflict_changes_nothing_and_the_engineer_can_resolve_it(team, crew):
 def test_an_optional_phase_that_breaks_is_shown_as_not_run(team, crew, phase):
     if phase in CODE:
         module, name = CODE[phase]
-        team.helix.call("test.die_at", module=module, name=name, when="before", skip=0, lethal=False)
+        team.helix.call(
+            "test.die_at", module=module, name=name, when="before", skip=0, lethal=False
+        )
     crew.instead[phase] = lambda _: Fail("bad_request")
     order = done(team, f"write {phase}.txt")
     assert order["state"] == "ready"

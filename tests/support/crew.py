@@ -10,6 +10,7 @@ import shlex
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
+from types import SimpleNamespace
 
 from helix_actors.errors import HelixError
 from tests.support.council import revive
@@ -88,7 +89,9 @@ class Crew:
         commit = re.search(r"Review commit (\w+)", duty.message)[1]
         is_held = re.search(r"(?m)^> \+.*TODO", duty.message)
         verdict = ("hold", "A TODO is left.") if is_held else ("ship", "It does what was asked.")
-        return Use("order_verdict", {"commit": commit, "verdict": verdict[0], "reasons": verdict[1]})
+        return Use(
+            "order_verdict", {"commit": commit, "verdict": verdict[0], "reasons": verdict[1]}
+        )
 
     def begun(self, order):
         """How often each phase's model was asked and had done nothing yet."""
@@ -100,7 +103,9 @@ def open_project(team, name, files=PYTHON, room=None, **settings):
     work = repository(team.helix.directory / name / "work", files)
     git(work, "clone", "--bare", ".", source := work.with_name("source.git"))
     if room is None:
-        team.helix.trace(team.say("Hello", channel=(room := team.room(*team.helix.config["seats"]))))
+        team.helix.trace(
+            team.say("Hello", channel=(room := team.room(*team.helix.config["seats"])))
+        )
     team.helix.call("workspace.create", name=name, source=str(source), **settings)
     team.helix.call("workspace.attach", name=name, room=room.id)
     return source, room
@@ -149,6 +154,6 @@ def main_of(team, project):
 def records(team, order):
     """What its channel has been told, each once."""
     team.helix.quiet()
-    said = team.said(type(team.channel)(id=order["channel"], name=order["room"]))
+    said = team.said(SimpleNamespace(id=order["channel"]))
     assert len({post["props"]["helix_key"] for post in said}) == len(said)
     return [post["message"] for post in said if not post["root_id"]]
