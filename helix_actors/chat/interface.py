@@ -133,11 +133,11 @@ class Chat(Protocol):
         name: str,
         purpose: str,
         seats: Collection[str],
-        person: str | None,
+        invited: Collection[str],
     ) -> str:
         """Make a channel beside `origin` and as private, and return its id.
 
-        In it are the seats, the person if they may read `origin`, and all of a private origin's
+        In it are the seats, the invited who may read `origin`, and all of a private origin's
         people. A repeat completes the live channel that the seat made for this purpose. If any
         other has the name, the new one's is numbered.
         """

@@ -47,9 +47,10 @@ class Foreman:
         present = await run(councils.seats_in, await run(rooms.id_of, place.origin))
         host = host_among(present)
         seats = {host, *order.opened.seats.values()} & services.config.seats.keys()
+        invited = set().union(*(services.approvers(seat, place.origin) for seat in seats))
         name = f"{place.workspace.name}-{place.name}"
         purpose = f"Work order {order.id} of {place.workspace.name} ({place.key[:8]})"
-        channel = await chat.branch_off(host, place.origin, name, purpose, seats, order.opened.by)
+        channel = await chat.branch_off(host, place.origin, name, purpose, seats, invited)
         key, text = f"order-{place.key}", record.one_post(views.opening(order), chat.post_length)
         post = await chat.find(host, channel, key, 0) or await chat.send(
             host, channel, None, text, key

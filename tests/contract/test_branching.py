@@ -10,12 +10,13 @@ from tests.support.mattermost.client import Channel, Site, unique
 
 
 def branch_off(bot, origin, name, purpose="Order 1", others=(), person=None):
+    invited = [person] if person else []
     bots = {each.name: Bot(user_id=each.id, token=each.token) for each in (bot, *others)}
 
     async def run():
         chat = Mattermost(bot.site.url, lambda: bots)
         try:
-            return await chat.branch_off(bot.name, origin.id, name, purpose, list(bots), person)
+            return await chat.branch_off(bot.name, origin.id, name, purpose, list(bots), invited)
         finally:
             await chat.aclose()
 

@@ -144,10 +144,10 @@ class BuiltIn:
         name: str,
         purpose: str,
         seats: Collection[str],
-        person: str | None,
+        invited: Collection[str],
     ) -> str:
         made = await self._server.change(
-            membership.branch_off, _as(seat), origin, name, purpose, seats, person
+            membership.branch_off, _as(seat), origin, name, purpose, seats, invited
         )
         return made.channel.id
 

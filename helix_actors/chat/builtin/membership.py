@@ -43,10 +43,10 @@ async def branch_off(
     name: str,
     purpose: str,
     seats: Collection[str],
-    person: str | None,
+    invited: Collection[str],
 ) -> Change:
     origin = await channels.readable(db, seat, origin_id)
-    invited = origin.members if origin.private else [person]
+    invited = origin.members if origin.private else invited
     everyone = await people.everyone(db)
     members = [*seats, *(u.name for u in everyone if u.kind is Kind.PERSON and u.name in invited)]
     ids = (id_for(seat.name, origin.id, purpose, number) for number in count())

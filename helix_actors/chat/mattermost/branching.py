@@ -28,13 +28,13 @@ async def branch_off(
     *,
     maker: str,
     bots: Collection[str],
-    person: str | None,
+    invited: Collection[str],
 ) -> str:
     """`maker` and `bots` are user ids."""
     room = await call("GET", f"/channels/{origin}")
     team_id = room["team_id"] or await _team_for(call, origin)
     if public := openness.is_open(room):
-        named = await look_up("usernames", [person] if person else [])
+        named = await look_up("usernames", list(invited))
         users = [user for user in named if await _may_read(call, room, user.id)]
     else:
         users = await look_up("ids", await _members(call, origin))

@@ -176,13 +176,13 @@ class Mattermost:
         name: str,
         purpose: str,
         seats: Collection[str],
-        person: str | None,
+        invited: Collection[str],
     ) -> str:
         return await branching.branch_off(
             *(partial(self._call, seat), partial(self._look_up, seat), origin, name, purpose),
             maker=self._bot(seat).user_id,
             bots=[self._bot(each).user_id for each in seats],
-            person=person,
+            invited=invited,
         )
 
     async def upload(self, seat: str, channel_id: str, name: str, file: BinaryIO) -> str:
