@@ -115,7 +115,7 @@ def manual(seat: str, seats: Sequence[str]) -> Notice:
     names = ", ".join(f"`@{name}`" for name in seats)
     rows = (f"| `@{seat} {word}` | {meaning} |" for word, meaning in MEANINGS.items())
     council = f"An operator can open a council. {_COUNCIL_USAGE}"
-    tree = f"`@{seat} workspace help` lists the commands for projects."
+    tree = f"`@{seat} workspace help` and `order help` list the commands for projects and orders."
     opening = f"Mention a seat to ask it: {names}. Each also takes these words, on their own:\n"
     return Notice(
         "help",

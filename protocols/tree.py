@@ -36,6 +36,8 @@ class Node:
     parent: int | None = None
     archived: bool = False
     channels: Sequence[Attached] = ()
+    order: int | None = None
+    """The number of the work order that it was made for."""
 
 
 class Tree:

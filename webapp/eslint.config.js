@@ -33,7 +33,7 @@ export default defineConfig(
   },
   {
     // These also run inside other pages, on the host's React.
-    files: ["src/{council,diff,operator,tree,ui}/**"],
+    files: ["src/{council,diff,operator,order,tree,ui}/**"],
     rules: {
       "no-restricted-globals": [
         "error",

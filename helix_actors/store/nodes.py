@@ -27,7 +27,8 @@ async def read(db: Connection) -> Tree:
     rows = await db.fetch(
         """select id, name, kind, parent_id, archived,
                   array(select array[chat_id, rooms.name] from rooms
-                        where node_id = nodes.id order by rooms.name, rooms.id) as channels
+                        where node_id = nodes.id order by rooms.name, rooms.id) as channels,
+                  (select orders.id from orders where node_id = nodes.id) as number
            from nodes"""
     )
     return Tree(
@@ -38,6 +39,7 @@ async def read(db: Connection) -> Tree:
             parent=row["parent_id"],
             archived=row["archived"],
             channels=[Attached(*channel) for channel in row["channels"]],
+            order=row["number"],
         )
         for row in rows
     )

@@ -80,6 +80,8 @@ async def enter(
         if after not in (None, before.last):
             return None
         rules.admit(before, event)
+        if rules.is_repeated(before, event):
+            return Entered(before, None, "")
         touched: tuple[int | None, str] = None, ""
         if isinstance(event, e.Cued):
             conversation, turn = await _cue(db, before, event, message)

@@ -19,6 +19,7 @@ from helix_actors.services import Services
 from helix_actors.web.chat import ChatApi
 from helix_actors.web.councils import council_routes
 from helix_actors.web.gate import Gate, Login, read_form
+from helix_actors.web.orders import order_routes
 from helix_actors.web.sockets import Sockets
 from helix_actors.web.tree import tree_route
 from supervisors import Ref
@@ -52,6 +53,7 @@ def web_app(services: Services, root: Ref) -> ASGIApp:
     routes = [
         *ChatApi(services).routes(gate),
         *council_routes(services, gate),
+        *order_routes(services, gate),
         tree_route(services, gate),
         *Sockets(services, root, gate).routes(),
         gate.route("POST", "actions/{name}", act),

@@ -19,8 +19,7 @@ def council_routes(services: Services, gate: Gate) -> list[Route]:
 
     async def one(login: Login, request: Request) -> object:
         council = await describe(services, number := request.path_params["number"])
-        channel = await services.db.run(channels.get, council["channel"])
-        if not (login.is_operator or (channel and channel.admits(login.user))):
+        if not await gate.may_look_into(login, council["channel"]):
             raise no_such_council(number)
         return council
 

@@ -17,7 +17,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from helix_actors.chat.builtin import people
+from helix_actors.chat.builtin import channels, people
 from helix_actors.chat.builtin.model import Forbidden, NotFound, TooLarge, User
 from helix_actors.errors import HelixError, Outage
 from helix_actors.services import Services
@@ -53,6 +53,11 @@ class Gate:
         if (user := await services.db.run(people.logged_in, token)) is None:
             raise NotLoggedIn("you are not logged in; ask an operator for a link")
         return Login(user, token, user.name in chats.operators(services.config, chats.built_in))
+
+    async def may_look_into(self, login: Login, channel_id: str | None) -> bool:
+        """At its councils and its order. Its posts are for its members alone."""
+        channel = await self._services.db.run(channels.get, channel_id or "")
+        return login.is_operator or bool(channel and channel.admits(login.user))
 
     def route(
         self, method: str, path: str, handle: Callable[[Login, Request], Awaitable[object]]

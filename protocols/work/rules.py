@@ -127,6 +127,13 @@ def admit(order: Order, event: Event) -> None:
                 raise Refused(f"order {order.id} has no plan yet; resume it, or start another")
 
 
+def is_repeated(order: Order, event: Event) -> bool:
+    """A turn that is continued after a crash may give its result again."""
+    if isinstance(event, e.Planned):
+        return list(event.steps) == list(order.steps)
+    return event == order.verdict
+
+
 def check_release(order: Order, commit: str | None, *, anyway: bool) -> None:
     """Before its commit is merged, or pushed as a branch."""
     _require_at_rest(order)

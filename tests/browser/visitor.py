@@ -12,7 +12,8 @@ PHONE = {"viewport": {"width": 390, "height": 844}, "is_mobile": True, "has_touc
 _TOKEN = "JSON.parse(localStorage.getItem('helix:/:token'))"
 _FETCH = f"""async ([method, path, body]) => {{
     const headers = {{ Authorization: `Bearer ${{{_TOKEN}}}`, "Content-Type": "application/json" }};
-    const answer = await fetch(`api/${{path}}`, {{ method, headers, body: JSON.stringify(body) }});
+    body &&= JSON.stringify(body);
+    const answer = await fetch(`api/${{path}}`, {{ method, headers, body }});
     return [answer.status, await answer.json()];
 }}"""
 _LISTEN = f"""([path, hello]) => new Promise((resolve) => {{

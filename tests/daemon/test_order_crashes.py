@@ -64,13 +64,5 @@ def test_it_completes_with_no_step_done_twice_and_main_untouched(team, module, n
     assert main_of(team, "shop") == git(team.source, "rev-parse", "trunk") == order["base"]
     said = records(team, order)
     assert len(said) == len(set(said)) == 11
-    assert (
-        len(
-            [
-                room
-                for room in team.helix.call("room.list")
-                if room["name"].startswith(order["room"])
-            ]
-        )
-        == 1
-    )
+    rooms = [room["name"] for room in team.helix.call("room.list")]
+    assert [name for name in rooms if name.startswith(order["room"])] == [order["room"]]

@@ -1,5 +1,6 @@
 import {
   CircleSlash,
+  ClipboardList,
   ListChecks,
   MessageSquareOff,
   Pause,
@@ -19,6 +20,7 @@ import {
   CloseCommentsDialog,
   RemoveDialog,
   ReopenDialog,
+  StartOrdersDialog,
   type Steering,
 } from "./orders";
 import { isSitting } from "./phases";
@@ -28,6 +30,7 @@ const DIALOGS = {
   cancel: CancelDialog,
   closeComments: CloseCommentsDialog,
   reopen: ReopenDialog,
+  startOrders: StartOrdersDialog,
 };
 
 /** Offers only the orders that the council's phase admits. */
@@ -58,6 +61,15 @@ export function Controls(steering: Steering) {
         {lacksPlan && (
           <button className="hx-button" data-tone="primary" onClick={() => order("council.plan")}>
             <ListChecks /> Make a plan
+          </button>
+        )}
+        {agreed && council.goal === "plan" && (
+          <button
+            className="hx-button"
+            data-tone="primary"
+            onClick={() => setAsking("startOrders")}
+          >
+            <ClipboardList /> Start the orders
           </button>
         )}
         {!sitting && (

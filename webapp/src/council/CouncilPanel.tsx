@@ -6,7 +6,7 @@ import type { Council, CouncilClient } from "./client";
 import { Controls, RemoveSeat } from "./Controls";
 import { LimitsUsed } from "./LimitsUsed";
 import { Outcome } from "./Outcome";
-import { Part } from "./Part";
+import { Part } from "../ui/Part";
 import { Findings, OpenChallenges, PastChallenges } from "./Remarks";
 import { Seats } from "./Seats";
 import { useCouncil } from "./useCouncil";
@@ -26,7 +26,7 @@ export default function CouncilPanel({ client, id, steers }: Props) {
   const shown = { client, council: data.council };
   const steering = { ...shown, onDone: refresh };
   return (
-    <div className="hx hx-council">
+    <div className="hx hx-parts hx-council">
       <Problem text={problem && `this may be out of date: ${problem}`} />
       <div className="hx-council-head">
         <Verdict council={data.council} />

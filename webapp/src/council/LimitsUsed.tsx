@@ -1,5 +1,5 @@
 import type { Council } from "./client";
-import { Part } from "./Part";
+import { Part } from "../ui/Part";
 
 export function LimitsUsed({ council, now }: { council: Council; now: number }) {
   const { limits, seats, tokens, phase, deadline } = council;

@@ -1,7 +1,7 @@
 import { CopyButton } from "../ui/CopyButton";
 import type { Council, CouncilClient, Version } from "./client";
 import { Difference } from "./Difference";
-import { Part } from "./Part";
+import { Part } from "../ui/Part";
 import { isSitting } from "./phases";
 
 /** As much of a hash as the seats and the thread quote. */

@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 
 import { Avatar } from "../ui/Avatar";
 import type { Challenge, Council, CouncilClient } from "./client";
-import { Part } from "./Part";
+import { Part } from "../ui/Part";
 
 interface Props {
   client: CouncilClient;

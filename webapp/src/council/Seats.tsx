@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import { Avatar } from "../ui/Avatar";
 import { counted } from "../ui/words";
 import type { Council, Member } from "./client";
-import { Part } from "./Part";
+import { Part } from "../ui/Part";
 import { isSitting } from "./phases";
 import { isOpen } from "./Remarks";
 

@@ -35,6 +35,7 @@ export interface CouncilActions {
   "council.remove"(args: Which & { seat: string }): unknown;
   "council.reopen"(args: Which & { question: string }): unknown;
   "council.plan"(args: Which): unknown;
+  "order.start"(args: { council: number }): unknown[];
   "room.list"(args: None): Room[];
   "document.list"(args: { room: string }): { name: string; version: number }[];
   settings(args: None): { config: { limits: Record<`council_${keyof Limits}`, number> } };

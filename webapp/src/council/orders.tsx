@@ -106,6 +106,19 @@ export function AddDialog({ client, council, onDone, onClose }: Props) {
   );
 }
 
+export function StartOrdersDialog({ client, council, onDone, onClose }: Props) {
+  return (
+    <FormDialog
+      title="Carry out the plan?"
+      verb="Start"
+      onSubmit={() => client.perform("order.start", { council: council.id }).then(onDone)}
+      onClose={onClose}
+    >
+      <p>Each step becomes a work order in this channel’s project. None is merged by itself.</p>
+    </FormDialog>
+  );
+}
+
 export function ReopenDialog({ client, council, onDone, onClose }: Props) {
   const [question, setQuestion] = useState("");
   return (

@@ -3,6 +3,7 @@ import "./operator.css";
 
 import { CouncilsPanel } from "./CouncilsPanel";
 import { EventsPanel } from "./EventsPanel";
+import { OrdersPanel } from "./OrdersPanel";
 import { OverviewPanel } from "./OverviewPanel";
 import type { PanelProps } from "./panel";
 import { PeoplePanel } from "./PeoplePanel";
@@ -20,6 +21,7 @@ const PANELS = [
   { name: "terminals", title: "Terminals", Panel: TerminalsPanel },
   { name: "turns", title: "Turns", Panel: TurnsPanel },
   { name: "councils", title: "Councils", Panel: CouncilsPanel },
+  { name: "orders", title: "Orders", Panel: OrdersPanel },
   { name: "usage", title: "Usage", Panel: UsagePanel },
   { name: "events", title: "Events", Panel: EventsPanel },
   { name: "people", title: "People", Panel: PeoplePanel },

@@ -1,4 +1,5 @@
 import type { ListedCouncil, Room } from "../council/client";
+import type { ListedOrder } from "../order/client";
 import type { None, Perform } from "../ui/actions";
 import type { WorkspaceActions } from "./workspaces/client";
 
@@ -36,6 +37,8 @@ export interface Actions extends WorkspaceActions {
   "person.remove"(args: { name: string }): unknown;
   "room.list"(args: None): Room[];
   "council.list"(args: None): ListedCouncil[];
+  "order.list"(args: None): ListedOrder[];
+  "order.start"(args: { project: string; room: string; request: string }): ListedOrder[];
 }
 
 export interface Status {

@@ -1,8 +1,9 @@
-import { Landmark, Users, X } from "lucide-react";
+import { ClipboardList, Landmark, Users, X } from "lucide-react";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 
 import type { ListedCouncil } from "../council/client";
 import { go } from "../session/route";
+import { ownerOf } from "../tree/nodes";
 import { IconButton } from "../ui/IconButton";
 import { Problem } from "../ui/Problem";
 import { ChannelIcon } from "./ChannelIcon";
@@ -14,6 +15,7 @@ import { useRoom } from "./directory";
 import { Introduction } from "./Introduction";
 import { onEscape } from "./keys";
 import { MembersDialog } from "./MembersDialog";
+import { OrderPane } from "./OrderPane";
 import { Pinned } from "./Pinned";
 import { PostList } from "./PostList";
 import type { Channel } from "./types";
@@ -25,15 +27,17 @@ interface Props {
   thread?: string;
   /** Where the thread and its council do not both fit. */
   councilInFront: boolean;
+  showsOrder: boolean;
   menu: ReactNode;
 }
 
-export function ChannelView({ channel, thread, councilInFront, menu }: Props) {
+export function ChannelView({ channel, thread, councilInFront, showsOrder, menu }: Props) {
   const room = useRoom();
   const place = { channel: channel.id, thread: null };
   const feed = useFeed(place);
   const councils = useCouncils(channel.id);
   const council = councils.find((each) => each.thread === thread);
+  const order = ownerOf(room.tree, channel.id)?.order;
   const [showMembers, setShowMembers] = useState(false);
   // What was unread on entering stays marked until one leaves.
   const [onEntering] = useState(channel);
@@ -55,6 +59,11 @@ export function ChannelView({ channel, thread, councilInFront, menu }: Props) {
             <h1 className="ellipsis">{titleOf(channel, room)}</h1>
             <Whereabouts channel={channel.id} />
           </div>
+          {order && (
+            <button className="hx-button" onClick={() => go("channel", channel.id, "", "order")}>
+              <ClipboardList /> Order {order}
+            </button>
+          )}
           <button className="hx-button" aria-label="Members" onClick={() => setShowMembers(true)}>
             <Users /> {room.users.filter((user) => isIn(channel, user)).length}
           </button>
@@ -73,6 +82,7 @@ export function ChannelView({ channel, thread, councilInFront, menu }: Props) {
       </section>
       {council && <CouncilPane council={council} inFront={councilInFront} />}
       {thread && <ThreadPanel key={thread} channel={channel} thread={thread} council={council} />}
+      {order && showsOrder && <OrderPane channel={channel.id} order={order} />}
       {showMembers && <MembersDialog channel={channel} onClose={() => setShowMembers(false)} />}
     </>
   );

@@ -30,7 +30,7 @@ export function CouncilPane({ council, inFront }: { council: ListedCouncil; inFr
           <MessagesSquare /> Thread
         </button>
       </header>
-      <div className="council-scroller">
+      <div className="panel-scroller">
         <Boundary>
           <Suspense>
             <CouncilPanel key={id} client={liveCouncilClient} id={id} steers={me.operator} />

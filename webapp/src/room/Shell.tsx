@@ -6,6 +6,7 @@ import { lazy, Suspense, useEffect, useState } from "react";
 import logo from "../logo.svg";
 import { councilClient } from "../session/councilClient";
 import { operatorClient } from "../session/operatorClient";
+import { orderClient } from "../session/orderClient";
 import { go, useRoute } from "../session/route";
 import { useSignal } from "../session/signal";
 import { Boundary } from "../ui/Boundary";
@@ -85,6 +86,7 @@ function Layout() {
             channel={channel}
             thread={thread}
             councilInFront={front === "council"}
+            showsOrder={front === "order"}
             menu={menu}
           />
         ) : (
@@ -99,6 +101,7 @@ function Layout() {
                   <OperatorPage
                     client={operatorClient}
                     councils={councilClient}
+                    orders={orderClient}
                     threads={{
                       has: (council) => room.channels.some(({ id }) => id === council.channel),
                       open: (council) => go(...routeTo(council)),

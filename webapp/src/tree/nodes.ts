@@ -13,6 +13,8 @@ export interface TreeNode {
   parent: number | null;
   archived: boolean;
   channels: TreeChannel[];
+  /** The number of the work order that it was made for. */
+  order: number | null;
 }
 
 export type Nested<Node> = Node & { children: Nested<Node>[] };

@@ -9,7 +9,7 @@ interface Props {
 
 export function Part({ title, aside, children }: Props) {
   return (
-    <section className="hx-council-part" aria-label={title}>
+    <section className="hx-part" aria-label={title}>
       <header>
         <h3>{title}</h3>
         <span className="hx-note">{aside}</span>
