@@ -115,6 +115,19 @@ class Jail:
         # Secrets travel in the environment: anyone on the host can read a command line.
         return Command(argv, {**environment(program, home), **launch.env}, workdir)
 
+    def bare(
+        self, own: Mapping[str, Path], readable: Sequence[Path], *, network: bool
+    ) -> list[str]:
+        """Bubblewrap and its options. Each of `own` is writable, under the name that it is given."""
+        assert self.bubblewrap
+        return [
+            *(self.bubblewrap, *_ISOLATION, *_identity(), *([] if network else ["--unshare-net"])),
+            *(word for name, path in own.items() for word in ("--bind", str(path), name)),
+            *_system_mounts(),
+            *_mounts("--ro-bind", readable),
+            *self._masks([*map(Path, _SYSTEM), *readable]),
+        ]
+
     def _masks(self, shown: Sequence[Path]) -> Iterator[str]:
         for path in self.private:
             if path.exists() and any(path.is_relative_to(tree) for tree in shown):

@@ -4,8 +4,8 @@ import fcntl
 import os
 import shlex
 import shutil
-from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from contextlib import ExitStack, asynccontextmanager, contextmanager
 from pathlib import Path
 
 import trio
@@ -142,6 +142,18 @@ async def locked(directory: Path) -> AsyncIterator[None]:
         yield
     finally:
         os.close(descriptor)
+
+
+@contextmanager
+def locked_if_free(directory: Path) -> Iterator[bool]:
+    """The same lock, without waiting. A directory that has gone is not free."""
+    with ExitStack() as stack:
+        try:
+            stack.callback(os.close, descriptor := os.open(directory, os.O_RDONLY))
+        except FileNotFoundError:
+            yield False
+        else:
+            yield _take(descriptor)
 
 
 def _take(descriptor: int) -> bool:

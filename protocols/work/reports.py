@@ -1,8 +1,8 @@
 """What the phases that are code find. These are stored, so a new field needs a default."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from attrs import frozen
+from attrs import field, frozen
 
 
 @frozen(kw_only=True)
@@ -11,10 +11,16 @@ class Stack:
 
     names: Sequence[str] = ()
     install: str | None = None
+    locks: Sequence[str] = ()
+    """The only files and folders that `install` sees. With none, it sees them all."""
+    setup: str | None = None
+    """The dependencies' own scripts, which `install` has put off until there is no network."""
     build: str | None = None
     test: str | None = None
     run: str | None = None
     bench: str | None = None
+    scripts: Mapping[str, str] = field(factory=dict)
+    """What a command such as `npm test` stands for, by the command."""
 
 
 @frozen(kw_only=True)

@@ -26,7 +26,7 @@ def git(directory, *words):
 def commit(directory, files):
     for name, text in files.items():
         (directory / name).parent.mkdir(parents=True, exist_ok=True)
-        (directory / name).write_text(text)
+        (directory / name).write_bytes(text if isinstance(text, bytes) else text.encode())
     git(directory, "add", "--all", "--force")
     git(directory, "commit", "--message", "By a person")
     return git(directory, "rev-parse", "HEAD")
