@@ -118,7 +118,7 @@ class Jail:
     def bare(
         self, own: Mapping[str, Path], readable: Sequence[Path], *, network: bool
     ) -> list[str]:
-        """Bubblewrap and its options. Each of `own` is writable, under the name that it is given."""
+        """Bubblewrap with options. Each of `own` is writable, at the path that is its key."""
         assert self.bubblewrap
         return [
             *(self.bubblewrap, *_ISOLATION, *_identity(), *([] if network else ["--unshare-net"])),

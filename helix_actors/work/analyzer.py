@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from helix_actors.errors import HelixError
 from helix_actors.machines.site import Site
+from helix_actors.workspaces.git import failure
 from helix_actors.workspaces.store import Store
 from protocols.work import stacks
 from protocols.work.reports import Stack
@@ -24,6 +25,8 @@ async def analyze(site: Site, workspace: Workspace, commit: str) -> Stack:
     contents = {}
     for path in paths:
         done = await store.git.attempt("cat-file", "blob", listed[path].id, most=_LARGEST_READ)
+        if done.status > 0:
+            raise failure("cat-file", done)
         if len(done.output) > _LARGEST_READ and path.endswith((".json", ".toml")):
             raise WrongProject(f"{path} is larger than 1 MiB; make it smaller")
         contents[path] = done.output[:_LARGEST_READ]

@@ -52,7 +52,9 @@ class Toolchain:
     @property
     def version(self) -> str:
         """Changes when any of them is replaced."""
-        return repr([(path, path.stat().st_mtime) for path in self.programs.values() if path.exists()])
+        return repr(
+            [(path, path.stat().st_mtime) for path in self.programs.values() if path.exists()]
+        )
 
 
 def lend_registries(home: Path) -> tuple[dict[str, str], list[Path]]:

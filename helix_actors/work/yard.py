@@ -26,7 +26,7 @@ from helix_actors.work.analyzer import Entry, entries
 from helix_actors.work.toolchain import Toolchain, lend_registries
 from helix_actors.workspaces.git import locked, locked_if_free
 from helix_actors.workspaces.store import Store
-from protocols.work.checks import Ran, legible
+from protocols.work.checks import Ran, last_words, legible
 from protocols.work.reports import Stack
 from protocols.work.stacks.tree import is_within
 from protocols.workspace import Workspace
@@ -37,13 +37,13 @@ MOST_OUTPUT = 64 * 1024 * 1024
 
 _OUTPUT_KEPT = 16 * 1024
 _WHOLE = "whole"
-"""Written into a cache entry last, and removed from it first."""
+"""Written into a cache entry last."""
 # The same in every yard, because what is installed remembers where it is.
-_FILES, _HOME, _PROGRAMS = "/yard/files", "/yard/home", "/yard/bin"
-_PLACES = {_FILES: "files", _HOME: "home", "/tmp": "tmp"}
+_FILES, _HOME, _TMP, _PROGRAMS = "/yard/files", "/yard/home", "/yard/tmp", "/yard/bin"
 _ENVIRONMENT = {
     "PATH": f"{_HOME}/venv/bin:{_PROGRAMS}:/usr/local/bin:/usr/bin:/bin",
     "HOME": _HOME,
+    "TMPDIR": _TMP,
     "LANG": "C.UTF-8",
     "CI": "true",
     "NO_COLOR": "1",
@@ -55,7 +55,7 @@ _ENVIRONMENT = {
     "NPM_CONFIG_AUDIT": "false",
     "NPM_CONFIG_FUND": "false",
 }
-_FOR_INSTALLING = {"XDG_CACHE_HOME": "/tmp/cache", "NPM_CONFIG_CACHE": "/tmp/npm"}
+_FOR_INSTALLING = {"XDG_CACHE_HOME": f"{_TMP}/cache", "NPM_CONFIG_CACHE": f"{_TMP}/npm"}
 
 
 class Installed(StrEnum):
@@ -66,8 +66,8 @@ class Installed(StrEnum):
 
 class InstallFailed(HelixError):
     def __init__(self, line: str, ran: Ran) -> None:
-        self.summary, self.output = f"`{line}` {ran.problem}", ran.output
-        super().__init__(f"{self.summary}: {' '.join(ran.output[-400:].split())}")
+        self.ran = ran
+        super().__init__(f"`{line}` {ran.problem}: {last_words(ran)}")
 
 
 @frozen
@@ -94,7 +94,7 @@ class Yard:
             if not (is_reused := _is_fresh(cached)):
                 await evolve(self, entries=seen, path=cached)._fill(stack.install)
             # In the jail, since either side may have links that lead anywhere.
-            copying = "cp -af --reflink=auto /yard/cached/files /yard/cached/home /yard"
+            copying = "cd /yard/cached && cp -a --remove-destination --reflink=auto files home .."
             shown = "--ro-bind", str(cached), "/yard/cached"
             ran = await _run(self._command(copying, {}, mounts=shown), INSTALL_SECONDS)
         if ran.problem:
@@ -127,7 +127,7 @@ class Yard:
         *,
         network: bool = False,
     ) -> Command:
-        own = {inside: self.path / name for inside, name in _PLACES.items()}
+        own = {inside: self.path / Path(inside).name for inside in (_FILES, _HOME, _TMP)}
         for path in own.values():
             make_usable(path)
         argv = self._site.jail.bare(own, [*self._tools.files, *readable], network=network)
@@ -141,7 +141,9 @@ class Yard:
         git = Store(self._site, self._workspace).git
         git = evolve(git, env={**git.env, "GIT_INDEX_FILE": str(self.path / "index")})
         listing = "".join(f"{' '.join(entry)}\t{path}\0" for path, entry in self._entries.items())
-        await git("update-index", "-z", "--index-info", given=listing.encode(errors="surrogateescape"))
+        await git(
+            "update-index", "-z", "--index-info", given=listing.encode(errors="surrogateescape")
+        )
         await git(f"--work-tree={self.files}", "checkout-index", "--all")
 
     async def _fill(self, line: str) -> None:

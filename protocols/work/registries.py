@@ -28,7 +28,9 @@ _LOGIN = re.compile(r"(?:(?<=://)|(?<!\S))[^\s/]*@")
 _QUERY = re.compile(r"\?[^\s,|]*")
 
 
-def variables(environment: Mapping[str, str], pip_files: Iterable[str], npmrc: str) -> dict[str, str]:
+def variables(
+    environment: Mapping[str, str], pip_files: Iterable[str], npmrc: str
+) -> dict[str, str]:
     settings = {f"NPM_CONFIG_{key.upper()}": value for key, value in _pairs(npmrc).items()}
     for text in pip_files:
         parser = configparser.RawConfigParser(strict=False)

@@ -57,7 +57,9 @@ def make(tree: Tree) -> Stack | None:
         run=command("run", "serve"),
         bench=bench,
         scripts={
-            line: recipes[line].strip().replace("\n\t", "; ") for line in (build, test, bench) if line
+            line: recipes[line].strip().replace("\n\t", "; ")
+            for line in (build, test, bench)
+            if line
         },
     )
 

@@ -1,6 +1,7 @@
 """`.helix.toml`, in which a project names its own commands."""
 
 import difflib
+from typing import Any
 
 from attrs import evolve
 
@@ -20,7 +21,9 @@ def applied(tree: Tree, stack: Stack) -> Stack:
     settings = tree.table(FILE)
     for key, value in settings.items():
         _check(key, value)
-    lines = {key: settings[key].strip() or None for key in _COMMANDS if key in settings}
+    lines: dict[str, Any] = {
+        key: settings[key].strip() or None for key in _COMMANDS if key in settings
+    }
     stack = evolve(stack, names=[*stack.names, FILE], **lines)
     if "install" in settings:  # there is no telling what it reads
         stack = evolve(stack, locks=(), setup=None)
@@ -34,7 +37,9 @@ def applied(tree: Tree, stack: Stack) -> Stack:
 def _check(key: str, value: object) -> None:
     if key not in _KEYS:
         near = difflib.get_close_matches(key.lower(), _KEYS, n=1)
-        cure = f"did you mean `{near[0]}`?" if near else f"use {', '.join(_KEYS)}, with no [heading]"
+        cure = (
+            f"did you mean `{near[0]}`?" if near else f"use {', '.join(_KEYS)}, with no [heading]"
+        )
         raise Unreadable(f"{FILE}: there is no key {key[:40]!r}; {cure}")
     if key == "locks":
         if value != texts_in(value):

@@ -26,14 +26,16 @@ _POETRY = "POETRY_INSTALLER_ONLY_BINARY=:all: poetry install --no-root --no-dire
 
 def detect(tree: Tree) -> Stack | None:
     tests, lists = tree.matching(TEST_FILES), tree.matching(_REQUIREMENTS)
-    if not (lists or tree.first("pyproject.toml", "setup.py") or tree.matching(r"[^/]+\.py")):
+    if not (lists or tree.matching(r"pyproject\.toml|(tests?/)?[^/]+\.py")):
         return None
     has_pytest = bool(tests) and _uses_pytest(tree, tests)
     manager, install, locks = _installing(tree, lists, has_pytest)
     # The project itself is not installed: its build backend would run with the network.
     python = "PYTHONPATH=src python3" if tree.matching(r"src/.*\.py") else "python3"
     runner, test = "pytest", f"{python} -m pytest"
-    if not has_pytest:
+    if not has_pytest and "manage.py" in tree:
+        runner, test = "Django", f"{python} manage.py test"
+    elif not has_pytest:
         runner, test = "unittest", f"{python} -m unittest discover{_start_of(tree, tests)}"
     return Stack(
         names=["Python", *[manager] * bool(install), *[runner] * bool(tests)],
@@ -45,18 +47,18 @@ def detect(tree: Tree) -> Stack | None:
 
 
 def _uses_pytest(tree: Tree, tests: list[str]) -> bool:
-    """Unless its first test is plainly for unittest: pytest runs both kinds."""
+    """Unless its tests are plainly for unittest: pytest runs both kinds."""
     return bool(
         tree.matching(r"pytest\.ini|(.*/)?conftest\.py")
-        or any("pytest" in tree.text(path) for path in tree.contents if path.endswith(".py"))
-        or any("pytest" in tree.text(path) for path in tree.matching(READS))
+        or any("pytest" in tree.text(path) for path in tree.contents)
+        or any(re.search(r"(?m)^(async )?def test", tree.text(path)) for path in tests)
         or not any(re.search("unittest|TestCase", tree.text(path)) for path in tests)
     )
 
 
 def _start_of(tree: Tree, tests: list[str]) -> str:
     """Discovery does not enter a folder that is not a package."""
-    folder = posixpath.commonpath([posixpath.dirname(path) for path in tests])
+    folder = posixpath.commonpath([posixpath.dirname(path) for path in tests] or [""])
     is_found = not folder or f"{folder.partition('/')[0]}/__init__.py" in tree
     return "" if is_found else f" -s {shlex.quote(f'./{folder}')}"
 
@@ -76,13 +78,15 @@ def _installing(
         return "Poetry", f"{_NEW_ENVIRONMENT} && {_POETRY}", locks
     wanted = texts_in(table_at(project, "project").get("dependencies"))
     for keys in ("project", "optional-dependencies"), ("dependency-groups",):
-        wanted += [each for name in _GROUPS for each in texts_in(table_at(project, *keys).get(name))]
+        wanted += [
+            each for name in _GROUPS for each in texts_in(table_at(project, *keys).get(name))
+        ]
     words = [*(word for path in lists for word in ("-r", path)), *wanted]
     if has_pytest and "pytest" not in "".join([*wanted, *map(tree.text, lists)]):
         words.append("pytest")
     if not words:
         return "pip", None, []
-    locks = _named_by(tree, lists) or tree.matching(r"pyproject\.toml|setup\.py")
+    locks = _named_by(tree, lists) or ["pyproject.toml"]
     return "pip", f"{_NEW_ENVIRONMENT} && {_PIP} {shlex.join(words)}", locks
 
 
