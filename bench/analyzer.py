@@ -28,7 +28,9 @@ async def timed(work):
 
 async def measure(directory):
     names = ("test_{}.py", "m{}.py", "m{}.js", "n{}.txt")
-    files = {f"src/d{n // 100}/{names[n % 4].format(n)}": f"# {n}\n" * 50 for n in range(FILES)}
+    files = {
+        f"src/d{n // 100}/{names[n % 4].format(n)}": f"# unittest {n}\n" * 50 for n in range(FILES)
+    }
     source = repository(directory / "source", files | PYTHON | NODE)
     site = Site(Home(directory / "home", directory / "home"), Jail.probe())
     workspace = Workspace(id=1, name="big", key="key", repository=str(source), branch="trunk")

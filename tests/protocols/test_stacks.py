@@ -3,6 +3,7 @@ import json
 import pytest
 from attrs import asdict
 
+from helix_actors.machines.wire import pack, unpack
 from protocols.work import checks, measures, stacks
 from protocols.work.checks import Ran
 from protocols.work.reports import Stack
@@ -61,6 +62,7 @@ CASES = [
     ({**package(), "yarn.lock": ""}, {"names": ["Node", "yarn"]}),
     (package(packageManager="yarn@4.1"), {"install": "yarn install --immutable --mode=skip-build"}),
     (package(scripts=[], dependencies=3), {"install": None, "test": None}),
+    (package(scripts={"test": "\0\ud800"}), {"scripts": {"npm run test": "\ufffd\ufffd"}}),
     ({"go.mod": "", "a/a_test.go": ""}, {"test": "go test ./...", "locks": ["go.mod"]}),
     ({"Cargo.toml": "", "src/main.rs": ""}, {"install": "cargo fetch", "names": ["Rust"]}),
     (
@@ -85,6 +87,7 @@ def test_a_stack_is_known_however_its_files_were_saved(files, expected):
     assert {name: asdict(stack, recurse=False)[name] for name in expected} == expected
     assert stack_of(files, lambda text: text.replace("\n", "\r\n").encode("utf-8-sig")) == stack
     assert stack_of(files, lambda text: text.encode("utf-16")) == stack
+    assert pack(unpack(pack(stack), Stack)) == pack(stack)
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
+from protocols.text import storable
 from protocols.work.reports import Stack
 from protocols.work.stacks import node, others, overrides, python
 from protocols.work.stacks.tree import Tree
@@ -28,16 +29,16 @@ def stack_of(tree: Tree) -> Stack:
     whole = Stack(
         names=[name for stack in found for name in stack.names],
         install=_all(stack.install for stack in languages),
-        locks=[path for stack in languages for path in stack.locks],
+        locks=[storable(path) for stack in languages for path in stack.locks],
         setup=_all(stack.setup for stack in languages),
         build=_all(stack.build for stack in languages) or make.build,
         test=_all(stack.test for stack in languages) or make.test,
         run=next((stack.run for stack in found if stack.run), None),
         bench=next((stack.bench for stack in found if stack.bench), None),
-        scripts={line: script for stack in found for line, script in stack.scripts.items()},
+        scripts={line: storable(text) for stack in found for line, text in stack.scripts.items()},
     )
     return overrides.applied(tree, whole)
 
 
 def _all(lines: Iterable[str | None]) -> str | None:
-    return " && ".join(filter(None, lines)) or None
+    return storable(" && ".join(filter(None, lines))) or None
