@@ -1,0 +1,1 @@
+"""What the Security Auditor looks for. Each scanner is a function of one file."""
