@@ -154,6 +154,8 @@ def doubts(order: Order) -> list[str]:
         found.append("the Reviewer holds it" if order.verdict else "it has not been reviewed")
     if (audit := order.audits.get(Phase.SECURITY)) and audit.flaws:
         found.append("the Security Auditor has found something in it")
+    if Phase.SECURITY in order.skipped:  # or a change could get by through breaking it
+        found.append("the Security Auditor could not examine it")
     return found
 
 

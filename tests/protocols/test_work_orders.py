@@ -88,7 +88,7 @@ def test_only_a_commit_that_was_itself_shipped_is_released(data):
             verdicts = [event for event in record[last:] if isinstance(event, e.Judged)]
             assert [(each.commit, each.ship) for each in verdicts] == [(order.tip, True)]
             assert order.trial.passed is not False
-            assert shown[Phase.SECURITY] != "findings"
+            assert shown[Phase.SECURITY] == "done"
     assert Order.of(1, [e.decode(*e.encode(event)) for event in record]).state is order.state
 
 
