@@ -1,0 +1,75 @@
+"""The errand that reverses a work order's commits, with a new one."""
+
+from helix_actors.errors import HelixError
+from helix_actors.machines.site import Site
+from helix_actors.workspaces.store import Store
+from protocols.git import Merged, conflict_in
+from protocols.work.undoing import Reversal
+from protocols.workspace import Workspace
+
+_SCRATCH = "Stand in for a tree"
+
+
+async def undo(site: Site, workspace: Workspace, reversal: Reversal) -> Merged:
+    """It can be repeated. On an order's branch, the commit counts once the record has it."""
+    store = Store(site, workspace)
+    if reversal.onto:
+        return await _commit(store, reversal, reversal.commit, reversal.onto)
+    async with store.locked():
+        main, mark = await store.main(), _mark(reversal.commit, is_whole=bool(reversal.bases))
+        marks = await _marks_in(store, main)
+        if mark in marks:
+            return Merged(marks[mark], changed=True)
+        standing = reversal.commit
+        for step in reversed(reversal.steps):
+            if _mark(step, is_whole=False) in marks:  # or its undoing would be in the way
+                standing = (await _reverse(store, step, await _before(store, step), standing)).commit
+        if (undone := await _commit(store, reversal, standing, main)).changed:
+            (store.path / f"{mark}.lock").unlink(missing_ok=True)  # left by a crash
+            await store.git("update-ref", mark, undone.commit)
+            await store.merge(undone.commit, reversal.message)
+        return undone
+
+
+async def _commit(store: Store, reversal: Reversal, standing: str, onto: str) -> Merged:
+    before = await _before(store, reversal.commit, *reversal.bases)
+    if (done := await _reverse(store, standing, before, onto)).conflicts:
+        return done
+    if (tree := await store.tree_of(done.commit)) == await store.tree_of(onto):
+        return Merged(onto, changed=False)
+    return Merged(await store.commit(tree, [onto], reversal.message, "helix"), changed=True)
+
+
+async def _before(store: Store, commit: str, *bases: str) -> str:
+    """What a commit merged in from the main branch is not its own work, and stays."""
+    first, *others = bases or (await store.git("rev-parse", f"{commit}^@")).split()
+    for other in others:
+        if (joined := await store.join(first, other, _SCRATCH)).conflicts:
+            cure = "start an order that takes it out" if bases else "undo the whole order instead"
+            raise HelixError(
+                f"that work cannot be told from `{store.branch}`'s: it settled where the two "
+                f"{conflict_in(joined.conflicts)}; {cure}"
+            )
+        first = joined.commit
+    return first
+
+
+async def _reverse(store: Store, after: str, before: str, onto: str) -> Merged:
+    """Git 2.38 cannot be told a merge's base, so each side is made a child of it."""
+    ours, theirs = [
+        await store.commit(f"{side}^{{tree}}", [after], _SCRATCH, "helix")
+        for side in (onto, before)
+    ]
+    joined = await store.join(ours, theirs, _SCRATCH)
+    return Merged(onto, changed=False, conflicts=joined.conflicts) if joined.conflicts else joined
+
+
+def _mark(commit: str, *, is_whole: bool) -> str:
+    """The ref for its undoing. It is set first, and counts once the main branch has that."""
+    return f"refs/undone/{commit}" + "-whole" * is_whole
+
+
+async def _marks_in(store: Store, main: str) -> dict[str, str]:
+    options = "--format=%(refname) %(objectname)", f"--merged={main}"
+    listed = await store.git("for-each-ref", *options, "refs/undone")
+    return dict(line.split() for line in listed.splitlines())
