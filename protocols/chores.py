@@ -9,6 +9,7 @@ from attrs import frozen
 from protocols.commands import LEADING_MENTIONS, Command
 from protocols.notices import Notice
 from protocols.replies import fenced, inline_code
+from protocols.work import places
 
 TOPIC = "chore"
 """Of whatever is said about one, so that it is answered once."""
@@ -35,6 +36,7 @@ GROUPS: Mapping[str, Mapping[str, Rule]] = {
     "order": {
         **dict.fromkeys(("list", "show", "diff"), _LOOK),
         **dict.fromkeys(("start", "stop", "resume", "revise", "merge", "push"), _CHANGE),
+        "undo": _CHANGE,
     },
 }
 """The words are the command line's, which parses the rest. Each of these must return a `Call`."""
@@ -45,14 +47,23 @@ _AS_ON_A_KEYBOARD = str.maketrans("\u201c\u201d\u201e\u2018\u2019\u00a0", '"""\'
 _ENDS_IN_PROSE = re.compile(
     r"order (?:start|revise\s++\d++)\s++(?:--(?:json|help|\w++[\s=]++\S++)\s*+)*+"
 )
+_WHY = re.compile(rf"({LEADING_MENTIONS})why(\s.*)", re.IGNORECASE | re.DOTALL)
+_OPTIONS = r"((?:\s++--(?:(?:project|order)[\s=]++)?[\w.-]++)*+)"
+_ONE_PLACE = re.compile(
+    rf"""{_OPTIONS}(?:\s++((?:`[^`]*+`|"[^"]*+"|'[^']*+'|[^\s?])++))?{_OPTIONS}\s*+\??"""
+)
+_QUOTED = re.compile(r"""([`"'])(.*)\1""")
+_NO_FILE = re.compile(r"[\d.:]*+|\w++://.*+")
 _LONG_DASH = re.compile(r"(?<!\S)[\u2013\u2014](?=[a-z])")
 
 
 def chore_in(text: str, *, is_direct: bool = False) -> str | None:
     """The command line in a message. Outside a direct message, it follows a mention."""
-    found = _CHORE.match(text := text.strip())
+    found = _CHORE.match(text := text.strip()) or _WHY.match(text)
     if not (found and (found[1] or is_direct)):
         return None
+    if found.re is _WHY:
+        return _why_in(_as_typed(found[2]))
     group, word = found[2].lower(), _as_typed(found[3] or "").lower()
     rest = _as_typed(text[found.end() :])
     if word in _HELP:
@@ -62,9 +73,9 @@ def chore_in(text: str, *, is_direct: bool = False) -> str | None:
 
 def rule_for(line: str) -> Rule:
     match line.split(maxsplit=2):
-        case [group, word, *_]:
+        case [group, word, *_] if group in GROUPS:
             return GROUPS[group][word]
-    return _LOOK  # a group's help, or the control word `diff`
+    return _LOOK  # `why`, a group's help, or the control word `diff`
 
 
 def words_of(line: str) -> Sequence[str]:
@@ -107,6 +118,19 @@ def _fitted(heading: str, text: str, language: str, file_name: str, limit: int) 
     if len(text) < limit and len(post := heading + fenced(text, language)) <= limit:
         return Notice(TOPIC, post)
     return Notice(TOPIC, f"{heading}It is long, so it is attached.", (file_name, text.encode()))
+
+
+def _why_in(rest: str) -> str | None:
+    """Most messages that begin with "why" are questions for the seat."""
+    if not (found := _ONE_PLACE.fullmatch(rest)):
+        return None
+    options = f"{found[1]}{found[3]}".split()
+    if not found[2]:
+        return "why --help" if options == ["--help"] else None
+    place = _QUOTED.sub(r"\2", found[2], count=1)
+    if not (named := places.split(place)) or _NO_FILE.fullmatch(named[0]):
+        return None
+    return shlex.join(["why", *options, "--", place])
 
 
 def _as_typed(text: str) -> str:

@@ -115,7 +115,10 @@ def manual(seat: str, seats: Sequence[str]) -> Notice:
     names = ", ".join(f"`@{name}`" for name in seats)
     rows = (f"| `@{seat} {word}` | {meaning} |" for word, meaning in MEANINGS.items())
     council = f"An operator can open a council. {_COUNCIL_USAGE}"
-    tree = f"`@{seat} workspace help` lists the commands for projects."
+    tree = (
+        f"`@{seat} workspace help` lists the commands for projects, and `@{seat} order help` those "
+        f"for work orders. `@{seat} why FILE:LINE` says where a line of the project came from."
+    )
     opening = f"Mention a seat to ask it: {names}. Each also takes these words, on their own:\n"
     return Notice(
         "help",

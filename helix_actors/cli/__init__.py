@@ -2,13 +2,19 @@
 
 import sys
 
-from helix_actors.cli.commands import app
+from helix_actors.cli import why
+from helix_actors.cli.call import perform
 from helix_actors.errors import HelixError, root_cause
 
 
 def main() -> None:
     try:
-        app()
+        if question := why.plainly_asked(sys.argv[1:]):
+            perform(question)
+        else:
+            from helix_actors.cli.commands import app
+
+            app()
     except Exception as raised:
         error = root_cause(raised)
         if isinstance(error, OSError) and error.filename:

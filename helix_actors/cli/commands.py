@@ -5,10 +5,10 @@ import time
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Context, Exit, Option
 
-from helix_actors.cli import branches, council, order, outpost, profiles, render, workspace
-from helix_actors.cli.common import Json, Limit, Seat, ask, group, perform
+from helix_actors.cli import branches, council, order, outpost, profiles, render, why, workspace
+from helix_actors.cli.common import IN_CHAT, Call, Json, Limit, Seat, ask, group, perform
 from helix_actors.control.client import call
 from helix_actors.home import Home
 
@@ -162,6 +162,20 @@ def trace(
 ) -> None:
     """Tell a message's whole story, with times."""
     ask("trace", render.trace, as_json, post=post)
+
+
+@app.command("why")
+def ask_why(
+    context: Context,
+    place: Annotated[str, Argument(metavar="FILE:LINE", help="Such as src/cart.py:12.")],
+    project: order.Project = None,
+    number: Annotated[
+        int | None, Option("--order", help="Read this order's branch, not the main one.")
+    ] = None,
+    as_json: Json = False,
+) -> Call:
+    """Say which request, step, seat and turn a line comes from."""
+    return why.question(place, project, number, as_json=as_json, in_chat=context.obj == IN_CHAT)
 
 
 @app.command()

@@ -19,14 +19,17 @@ def interpret(line: str) -> Call | str:
         name, *words = words_of(line)
     except ValueError:
         raise HelixError("a quotation mark is not closed, or a backslash ends the line") from None
-    commands = _groups()[name].commands
-    if not words:
-        return table((f"{name} {w}", commands[w].help) for w in GROUPS[name] if w in commands)
-    path, command = f"{name} {words[0]}", commands[words[0]]
+    path, command = name, _commands()[name]
+    if name in GROUPS:
+        commands = command.commands
+        if not words:
+            return table((f"{name} {w}", commands[w].help) for w in GROUPS[name] if w in commands)
+        word, *words = words
+        path, command = f"{name} {word}", commands[word]
     if "--help" in words:
         return _help(command, path)
     try:
-        with command.make_context(path, words[1:], obj=IN_CHAT, help_option_names=[]) as context:
+        with command.make_context(path, words, obj=IN_CHAT, help_option_names=[]) as context:
             call: Call = command.invoke(context)
     except TyperException as error:
         raise HelixError(f"{error.format_message()}\n\n{_help(command, path)}") from None
@@ -34,7 +37,7 @@ def interpret(line: str) -> Call | str:
 
 
 @cache
-def _groups() -> Any:
+def _commands() -> Any:
     return get_group(app).commands
 
 

@@ -119,6 +119,16 @@ def push(
     )
 
 
+@app.command()
+def undo(
+    number: Number = None,
+    step: Annotated[int | None, Option(min=1, help="Only this step.")] = None,
+    as_json: Json = False,
+) -> Call:
+    """Reverse it, or a step, with a new commit. A conflict changes nothing."""
+    return Call("order.undo", {"order": number, "step": step}, _undone, as_json)
+
+
 def _heading(order: Report) -> str:
     at = f", at {order['commit'][:12]}" if order["commit"] else ""
     reason = f": {order['reason']}" if order["reason"] else ""
@@ -158,6 +168,17 @@ def _patch(found: Report) -> str:
 
 def _pushed(order: Report) -> str:
     return f"Pushed {order['pushed']['branch']}, at {order['pushed']['commit'][:12]}."
+
+
+def _undone(done: Report) -> str:
+    number, branch, commit = done["order"], done["branch"], (done["commit"] or "")[:12]
+    what = f"step {done['step']} of " * bool(done["step"]) + f"order {number}"
+    if not commit:
+        return f"Nothing of {what} is left on {branch}, so nothing was changed."
+    if not done["changed"]:
+        return f"{what.capitalize()} is undone already: by {done['by']}, with {commit}."
+    word, effect = ("push", "sends it on") if done["on_main"] else ("resume", "has it reviewed")
+    return f"Undid {what}, with {commit} on {branch}. `order {word} {number}` {effect}."
 
 
 def _gist(text: str) -> str:

@@ -1,13 +1,11 @@
-"""`helix why` and `helix order undo`, and their answers as text."""
+"""`helix why`, and its answer as text."""
 
 from collections.abc import Iterator
+from getopt import GetoptError, gnu_getopt
 from textwrap import indent
-from typing import Annotated
 
-from typer import Argument, Context, Option
-
-from helix_actors.cli.common import IN_CHAT, Call, Json
-from helix_actors.cli.order import Number, Project
+from helix_actors.cli import clone
+from helix_actors.cli.call import Call
 from helix_actors.cli.render import Report
 
 _SHOWN = 4
@@ -15,36 +13,38 @@ _SHOWN = 4
 _LONGEST_TEXT = 600
 
 
-def why(
-    context: Context,
-    place: Annotated[str, Argument(metavar="FILE:LINE", help="Such as src/cart.py:12.")],
-    project: Project = None,
-    order: Annotated[int | None, Option(help="Read this order's branch, not the main one.")] = None,
-    as_json: Json = False,
+def question(
+    place: str, project: str | None, order: int | None, *, as_json: bool, in_chat: bool = False
 ) -> Call:
-    """Say which request, step, seat and turn a line comes from."""
-    arguments: Report = {"place": place, "project": project, "order": order}
-    if context.obj != IN_CHAT:
-        from helix_actors.cli import clone
-
-        arguments["clone"] = clone.describe(place)
-    return Call("ledger.why", arguments, _history, as_json)
+    own = None if in_chat else clone.describe(place)
+    arguments = {"place": place, "project": project, "order": order, "clone": own}
+    return Call("why", arguments, _history, as_json)
 
 
-def undo(
-    number: Number = None,
-    step: Annotated[int | None, Option(min=1, help="Only this step.")] = None,
-    as_json: Json = False,
-) -> Call:
-    """Reverse it, or a step, with a new commit. A conflict changes nothing."""
-    return Call("ledger.undo", {"order": number, "step": step}, _undone, as_json)
+def plainly_asked(words: list[str]) -> Call | None:
+    """Editors ask this often, and loading typer takes longer than the answer.
+
+    Help and mistakes are left to typer.
+    """
+    try:
+        pairs, (_, place) = gnu_getopt(words, "", ["project=", "order=", "json"])
+        options = dict(pairs)
+        order = int(options["--order"]) if "--order" in options else None
+    except (GetoptError, ValueError):
+        return None
+    if words[0] != "why":
+        return None
+    return question(place, options.get("--project"), order, as_json="--json" in options)
 
 
 def _history(found: Report) -> str:
     heading = f"{found['path']}:{found['line']} on {found['branch']} of {found['project']}"
     edits = ["\n".join(_edit(each, found["path"])) for each in found["edits"]]
-    cut = ["Its earlier edits are left out."] * found["cut"]
-    return "\n\n".join([f"{heading}\n    {found['text'].strip()}".rstrip(), *edits, *cut])
+    if found["cut"]:
+        edits.append("Its earlier edits are left out.")
+    elif all(each["by"] == "person" for each in found["edits"]):
+        edits.insert(0, "This line came from no work order.")
+    return "\n\n".join([f"{heading}\n    {found['text'].strip()}".rstrip(), *edits])
 
 
 def _edit(edit: Report, path: str) -> Iterator[str]:
@@ -67,7 +67,8 @@ def _who(edit: Report) -> str:
         case "order":
             return f"{how} by {edit['seat']} for order {edit['order']}"
         case "undo":
-            return f"Put back when {edit['undone_by']} undid {_what(edit)}"
+            step = f"step {edit['step']} of " * bool(edit["step"])
+            return f"Put back when {edit['undone_by']} undid {step}order {edit['order']}"
         case "copy":
             return f"Brought in from an order's branch by {edit['author']}"
         case "withheld":
@@ -94,17 +95,3 @@ def _side(sign: str, side: Report, middle: int, marked: int | None) -> Iterator[
     for number, text in enumerate(side["lines"], side["first"]):
         if abs(number - middle) <= _SHOWN:
             yield f"  {'>' if number == marked else ' '} {number:>5} {sign} {text}".rstrip()
-
-
-def _what(found: Report) -> str:
-    return f"step {found['step']} of " * bool(found["step"]) + f"order {found['order']}"
-
-
-def _undone(done: Report) -> str:
-    what, branch, commit = _what(done), done["branch"], (done["commit"] or "")[:12]
-    if not commit:
-        return f"Nothing of {what} is left on {branch}, so nothing was changed."
-    if not done["changed"]:
-        return f"{what.capitalize()} is undone already: by {done['by']}, with {commit}."
-    rest = "It is not yet pushed" if done["on_main"] else "Resume the order to have it reviewed"
-    return f"Undid {what}, with {commit} on {branch}. {rest}."

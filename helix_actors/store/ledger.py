@@ -9,9 +9,6 @@ from helix_actors.store.database import Connection
 from helix_actors.store.work import Place
 from protocols.work.state import Order
 
-_IN_PROJECT = """join orders on orders.id = order_id
-    join nodes on nodes.id = orders.node_id and nodes.workspace_id = $1"""
-
 
 @frozen
 class Dossier:
@@ -21,26 +18,17 @@ class Dossier:
     """The one that opens its channel."""
 
 
-async def floor(db: Connection, project: int) -> str | None:
-    """The commit that its first order began from. No order wrote anything in it."""
-    base: str | None = await db.fetchval(
-        f"""select fields ->> 'base' from order_events {_IN_PROJECT}
-            where order_events.kind = 'Began' order by at limit 1""",
-        project,
-    )
-    return base
-
-
 async def dossiers(
     db: Connection, project: int, commits: Sequence[str], numbers: Sequence[int]
 ) -> list[Dossier]:
     """Of those of its orders that name one of the commits, or have one of the numbers."""
     rows = await db.fetch(
-        f"""select orders.id, (select chat_id from posts where id = post_id) from (
+        """select orders.id, (select chat_id from posts where id = post_id) from (
                 select order_id from order_events
                 where kind in ('Committed', 'Undone') and fields ->> 'commit' = any($2)
                 union select unnest($3::bigint[])
-            ) wanted {_IN_PROJECT}""",
+            ) wanted join orders on orders.id = order_id
+            join nodes on nodes.id = orders.node_id and nodes.workspace_id = $1""",
         *(project, commits, numbers),
     )
     return [Dossier(await work.load(db, n), await work.place(db, n), post) for n, post in rows]

@@ -27,13 +27,12 @@ class Inquiry:
     workspace: Workspace
     rooms: Collection[str] | None
     """Those that the asker may see, if not all."""
-    floor: str | None
     _dossiers: dict[int, Dossier] = field(factory=dict)
     _entries: dict[str, tuple[Dossier, e.Committed | e.Undone]] = field(factory=dict)
 
     async def trace(self, commit: str | None, path: str, line: int | Excerpt) -> Trace | str:
         workspace, machine = self.workspace, self.services.machine(self.workspace)
-        found = await machine.run(ledger.trace, workspace, commit, path, line, self.floor)
+        found = await machine.run(ledger.trace, workspace, commit, path, line)
         if isinstance(found, Trace):
             await self._look_up(found.edits)
         return found
@@ -45,7 +44,7 @@ class Inquiry:
             if original := await self._original(edit):
                 edits, is_cut = list(original.edits), original.is_cut
             told[edit.commit] = self._describe(edit, is_copy=original is not None)
-        line = {"line": trace.line.number, "text": self._fit(trace.line.text)}
+        line = {"path": trace.path, "line": trace.line.number, "text": self._fit(trace.line.text)}
         return {"commit": trace.commit, **line, "edits": [*told.values()], "cut": is_cut}
 
     async def _look_up(self, edits: Sequence[Edit]) -> None:
@@ -74,14 +73,10 @@ class Inquiry:
 
     def _claimed(self, edit: Edit) -> list[Dossier]:
         found = (self._dossiers.get(number) for number in edit.claims[:_MOST_CLAIMS])
-        return [each for each in found if each and self._may_see(each)]
-
-    def _may_see(self, dossier: Dossier) -> bool:
-        place = dossier.place
-        return self.rooms is None or place.channel in self.rooms or place.origin in self.rooms
+        return [each for each in found if each and each.place.is_known_in(self.rooms)]
 
     def _describe(self, edit: Edit, *, is_copy: bool) -> Described:
-        told = {
+        told: Described = {
             "by": "person",
             "how": edit.how.value,
             "commit": edit.commit,
@@ -94,9 +89,11 @@ class Inquiry:
             "after": self._lines(edit.after.lines),
         }
         # A commit's subject may quote the request.
-        withheld = told | {"by": "withheld", "subject": None}
         if entry := self._entries.get(edit.commit):
-            return told | self._intent(*entry) if self._may_see(entry[0]) else withheld
+            is_known = entry[0].place.is_known_in(self.rooms)
+            return told | (
+                self._intent(*entry) if is_known else {"by": "withheld", "subject": None}
+            )
         if self.rooms is not None and len(self._claimed(edit)) < len(edit.claims):
             told["subject"] = None
         if is_copy:

@@ -9,13 +9,15 @@ from helix_actors.machines.site import Site
 from helix_actors.workspaces.git import Git, failure
 from helix_actors.workspaces.store import Store
 from protocols.text import storable
-from protocols.work import likeness
+from protocols.work import likeness, places
 from protocols.work.ledger import Edit, How, Trace
-from protocols.work.likeness import REACH, Excerpt
+from protocols.work.likeness import Excerpt
 from protocols.work.patches import Blame, Hunk, Lines, blame_in, hunks_in, lines_of
+from protocols.work.places import REACH
 from protocols.workspace import Workspace
 
-_MOST_EDITS = 50
+_MOST_EDITS = 20
+_NAMED = 5
 _LARGEST_FILE = 8 * 2**20
 _SEARCHED_FOR_A_MOVE = 2**20
 _BINARY_SNIFF = 8000
@@ -30,22 +32,24 @@ class _Spot:
 
 
 async def trace(
-    site: Site,
-    workspace: Workspace,
-    commit: str | None,
-    path: str,
-    line: int | Excerpt,
-    floor: str | None,
+    site: Site, workspace: Workspace, commit: str | None, path: str, line: int | Excerpt
 ) -> Trace | str:
     """From a commit, or else the main branch. A string says why there is no such line.
 
-    An excerpt is of another version of the file. Of the edits that `floor` contains, only the
-    line's last one is given, and with no floor, only that.
+    An excerpt is of another version of the file.
     """
     store = Store(site, workspace)
     await store.clone_once()
     commit = commit or await store.main()
-    if isinstance(found := await _read(store.git, commit, path), str):
+    found = await _read(store.git, commit, path)
+    if found is None:
+        listed = await store.git.raw("ls-tree", "-r", "-z", "--name-only", commit)
+        paths = listed.decode(errors="replace").split("\0")
+        match places.ending_in(path, paths):
+            case [only] if isinstance(line, int):  # an excerpt's path is known to be whole
+                found = await _read(store.git, commit, only)
+        found = found or _no_file(path, places.namesakes(path, paths))
+    if isinstance(found, str):
         return found
     path, file = found
     number = line if isinstance(line, int) else likeness.find(line, file)
@@ -56,18 +60,15 @@ async def trace(
     edits: list[Edit] = []
     spot: _Spot | None = _Spot(commit, path, number)
     while spot and len(edits) < _MOST_EDITS:
-        blame = await _blame(store.git, spot, floor if edits else None)
-        if blame.is_boundary:
-            spot = None
-        else:
-            edit, earlier = await _edit(store.git, blame)
-            edits.append(edit)
-            spot = earlier if floor else None
-    return Trace(commit, Excerpt.of(file, number), edits, is_cut=spot is not None)
+        edit, spot = await _edit(store.git, await _blame(store.git, spot))
+        edits.append(edit)
+    return Trace(commit, path, Excerpt.of(file, number), edits, is_cut=spot is not None)
 
 
-async def _read(git: Git, commit: str, path: str) -> tuple[str, Lines] | str:
+async def _read(git: Git, commit: str, path: str) -> tuple[str, Lines] | str | None:
     """An accent is one character on some systems, and two on others."""
+    if path.partition("/")[0] in (".", ".."):  # git would look for a working directory
+        return None
     spellings = path, unicodedata.normalize("NFC", path), unicodedata.normalize("NFD", path)
     for spelling in dict.fromkeys(spellings):
         asked = f"{commit}:{spelling}\0".encode(errors="replace")
@@ -84,13 +85,17 @@ async def _read(git: Git, commit: str, path: str) -> tuple[str, Lines] | str:
             return f"`{path}` is binary, so it has no lines"
         if kind == b"blob":
             return spelling, Lines(1, lines_of(content[:-1]))
-    return f"there is no file `{path}`"
+    return None
 
 
-async def _blame(git: Git, spot: _Spot, floor: str | None) -> Blame:
-    options = "--porcelain", "--root", "--no-textconv", f"-L{spot.line},{spot.line}"
-    bounds = [spot.commit, f"^{floor}"] if floor else [spot.commit]
-    return blame_in(await git.raw("blame", *options, *bounds, "--", spot.path))
+def _no_file(path: str, others: list[str]) -> str:
+    named = ", ".join(f"`{each}`" for each in others[:_NAMED]) + ", …" * (len(others) > _NAMED)
+    return f"there is no file `{path}`" + f" (but there is {named})" * bool(others)
+
+
+async def _blame(git: Git, spot: _Spot) -> Blame:
+    options = "--porcelain", "--no-textconv", f"-L{spot.line},{spot.line}"
+    return blame_in(await git.raw("blame", *options, spot.commit, "--", spot.path))
 
 
 async def _edit(git: Git, blame: Blame) -> tuple[Edit, _Spot | None]:

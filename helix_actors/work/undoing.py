@@ -1,5 +1,7 @@
 """The errand that reverses a work order's commits, with a new one."""
 
+from collections.abc import Sequence
+
 from helix_actors.errors import HelixError
 from helix_actors.machines.site import Site
 from helix_actors.workspaces.store import Store
@@ -12,46 +14,46 @@ _SCRATCH = "Stand in for a tree"
 
 async def undo(site: Site, workspace: Workspace, reversal: Reversal) -> Merged:
     """It can be repeated. On an order's branch, the commit counts once the record has it."""
-    store = Store(site, workspace)
+    store, after = Store(site, workspace), reversal.tip or reversal.steps[0]
     if reversal.onto:
-        return await _commit(store, reversal, reversal.commit, reversal.onto)
+        return await _commit(store, reversal, after, reversal.onto)
     async with store.locked():
-        main, mark = await store.main(), _mark(reversal.commit, is_whole=bool(reversal.bases))
+        main, mark = await store.main(), _mark(after, is_whole=bool(reversal.tip))
         marks = await _marks_in(store, main)
         if mark in marks:
             return Merged(marks[mark], changed=True)
-        standing = reversal.commit
         for step in reversed(reversal.steps):
             if _mark(step, is_whole=False) in marks:  # or its undoing would be in the way
-                standing = (await _reverse(store, step, await _before(store, step), standing)).commit
-        if (undone := await _commit(store, reversal, standing, main)).changed:
+                after = (await _reverse(store, step, await _before(store, [step]), after)).commit
+        if (undone := await _commit(store, reversal, after, main)).changed:
             (store.path / f"{mark}.lock").unlink(missing_ok=True)  # left by a crash
             await store.git("update-ref", mark, undone.commit)
             await store.merge(undone.commit, reversal.message)
         return undone
 
 
-async def _commit(store: Store, reversal: Reversal, standing: str, onto: str) -> Merged:
-    before = await _before(store, reversal.commit, *reversal.bases)
-    if (done := await _reverse(store, standing, before, onto)).conflicts:
+async def _commit(store: Store, reversal: Reversal, after: str, onto: str) -> Merged:
+    before = await _before(store, reversal.steps)
+    if (done := await _reverse(store, after, before, onto)).conflicts:
         return done
     if (tree := await store.tree_of(done.commit)) == await store.tree_of(onto):
         return Merged(onto, changed=False)
     return Merged(await store.commit(tree, [onto], reversal.message, "helix"), changed=True)
 
 
-async def _before(store: Store, commit: str, *bases: str) -> str:
-    """What a commit merged in from the main branch is not its own work, and stays."""
-    first, *others = bases or (await store.git("rev-parse", f"{commit}^@")).split()
-    for other in others:
-        if (joined := await store.join(first, other, _SCRATCH)).conflicts:
-            cure = "start an order that takes it out" if bases else "undo the whole order instead"
+async def _before(store: Store, steps: Sequence[str]) -> str:
+    """What the steps merged in from the main branch is not their own work, and stays."""
+    listed = await store.git("show", "--no-patch", "--no-walk=unsorted", "--format=%P", *steps)
+    parents = [line.split() for line in listed.splitlines()]
+    before = parents[0][0]
+    for merged_in in (other for each in parents for other in each[1:]):
+        if (joined := await store.join(before, merged_in, _SCRATCH)).conflicts:
             raise HelixError(
                 f"that work cannot be told from `{store.branch}`'s: it settled where the two "
-                f"{conflict_in(joined.conflicts)}; {cure}"
+                f"{conflict_in(joined.conflicts)}; start an order that takes it out"
             )
-        first = joined.commit
-    return first
+        before = joined.commit
+    return before
 
 
 async def _reverse(store: Store, after: str, before: str, onto: str) -> Merged:

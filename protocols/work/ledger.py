@@ -8,10 +8,10 @@ from enum import StrEnum
 from attrs import frozen
 
 from protocols.tree import Refused
+from protocols.work import places
 from protocols.work.likeness import Excerpt
 from protocols.work.patches import Lines
 
-_PLACE = re.compile(r"(.+):(-?[0-9]{1,12})", re.DOTALL)
 # A squash quotes the messages that it replaces, perhaps indented, so it may be anywhere.
 _CLAIM = re.compile(r"^[ \t]*+Helix-Order: ([0-9]{1,18})\s*?$", re.MULTILINE)
 
@@ -44,6 +44,7 @@ class Edit:
 @frozen
 class Trace:
     commit: str
+    path: str
     line: Excerpt
     edits: Sequence[Edit]
     """The newest first."""
@@ -51,12 +52,9 @@ class Trace:
 
 
 def place_in(typed: str) -> tuple[str, int]:
-    """The path from the top of the repository, and the line."""
-    if not (found := _PLACE.fullmatch(typed.strip())):
+    if not (found := places.split(typed)):
         raise Refused(f"`{typed}` names no line; write FILE:LINE, as in src/cart.py:12")
-    path, line = posixpath.normpath(found[1]), int(found[2])
+    path, line = found
     if line < 1:
         raise Refused(f"there is no line {line}; the first is 1")
-    if path.partition("/")[0] in ("", ".", "..") or "\0" in path:
-        raise Refused(f"`{found[1]}` is no file of the repository; give its path from the top")
-    return path, line
+    return posixpath.normpath(path), line

@@ -5,9 +5,7 @@ from difflib import SequenceMatcher
 from attrs import frozen
 
 from protocols.work.patches import Hunk, Lines
-
-REACH = 10
-"""The lines on each side of one that are kept with it, to show it and to know it again."""
+from protocols.work.places import REACH
 
 _TELLING = 20
 """Letters and digits that two runs of lines would not share by chance. `git blame` asks as many."""

@@ -42,7 +42,6 @@ class Blame:
     path: str
     line: int
     old_path: str
-    is_boundary: bool
 
 
 def lines_of(content: bytes) -> list[str]:
@@ -67,7 +66,7 @@ def blame_in(porcelain: bytes) -> Blame:
     facts = dict(each.partition(b" ")[::2] for each in rest)
     path = _unquoted(facts[b"filename"])
     old_path = _unquoted(facts.get(b"previous", b"").partition(b" ")[2])
-    return Blame(commit, path, int(line), old_path or path, b"boundary" in facts)
+    return Blame(commit, path, int(line), old_path or path)
 
 
 def _side(first: bytes, body: bytes, sign: str) -> Lines:

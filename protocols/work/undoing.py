@@ -12,30 +12,24 @@ from protocols.work.state import Order, State
 
 @frozen(kw_only=True)
 class Reversal:
-    commit: str
+    steps: Sequence[str]
+    """The commits to reverse, the oldest first."""
     message: str
     onto: str | None
     """With none, the main branch."""
-    bases: Sequence[str] = ()
-    """For a whole order, what it was built on. A step was built on its parents."""
-    steps: Sequence[str] = ()
-    """For a whole order, its commits, of which some may have been undone already."""
+    tip: str | None = None
+    """For a whole order: where its work ended, with any undoing before its merge."""
 
 
 def reversal(order: Order, step: int | None) -> Reversal:
     is_merged = order.state is State.MERGED
     rules.admit(order, e.Undone("", step, "", on_main=is_merged))
-    if not order.done:
-        raise rules.Refused(f"order {order.id} has done no step yet, so there is nothing to undo")
+    if not (commits := [each.commit for each in order.done if each.commit != each.parent]):
+        raise rules.Refused(f"order {order.id} has changed nothing, so there is nothing to undo")
     onto = None if is_merged else order.tip
     if step is None:
-        return Reversal(
-            commit=order.tip,
-            message=f"Undo work order {order.id}",
-            onto=onto,
-            bases=(order.done[0].parent, order.base),
-            steps=[each.commit for each in order.done if each.commit != each.parent],
-        )
+        message = f"Undo work order {order.id}"
+        return Reversal(steps=commits, message=message, onto=onto, tip=order.tip)
     if not 1 <= step <= len(order.done):
         raise rules.Refused(
             f"order {order.id} has not done a step {step}; its last is {len(order.done)}"
@@ -43,7 +37,7 @@ def reversal(order: Order, step: int | None) -> Reversal:
     if (done := order.done[step - 1]).commit == done.parent:
         raise rules.Refused(f"step {step} changed nothing, so there is nothing to undo")
     message = f"Undo step {step} of work order {order.id}"
-    return Reversal(commit=done.commit, message=message, onto=onto)
+    return Reversal(steps=[done.commit], message=message, onto=onto)
 
 
 def already(record: Sequence[Event], step: int | None) -> e.Undone | None:

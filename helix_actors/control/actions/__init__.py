@@ -12,6 +12,7 @@ from helix_actors.control.actions.branches import Branches
 from helix_actors.control.actions.councils import Councils
 from helix_actors.control.actions.daemon import Daemon
 from helix_actors.control.actions.documents import Documents
+from helix_actors.control.actions.ledger import Ledger
 from helix_actors.control.actions.nodes import Nodes
 from helix_actors.control.actions.people import People
 from helix_actors.control.actions.profiles import Profiles
@@ -21,6 +22,7 @@ from helix_actors.control.actions.seats import Accounts, Seats
 from helix_actors.control.actions.settings import Settings
 from helix_actors.control.actions.talk import Talk
 from helix_actors.control.actions.turns import Turns
+from helix_actors.control.actions.undo import Undoing
 from helix_actors.control.actions.usage import Spending
 from helix_actors.control.actions.work import Orders
 from helix_actors.errors import HelixError
@@ -33,6 +35,7 @@ _DESKS = (
     *(Daemon, Seats, Accounts, Turns, Requests, People),
     *(Rooms, Councils, Documents, Settings, Spending, Talk),
     *(Nodes, Attachments, Branches, Profiles, Orders),
+    *(Ledger, Undoing),
 )
 
 

@@ -1,24 +1,19 @@
-"""The intent ledger: why a line is there, and taking back what an order did."""
+"""The intent ledger: why a line is there."""
 
 from typing import Annotated
 
 from pydantic import BaseModel, Field
 
-from helix_actors.control.actions.desk import Desk, Id, Word, acting, in_chat
+from helix_actors.control.actions.desk import Desk, Id, Word, in_chat
 from helix_actors.control.actions.work import order_or_here, visible_rooms
 from helix_actors.errors import HelixError
-from helix_actors.store import ledger, work, workspaces
-from helix_actors.work import record, undoing
+from helix_actors.store import work, workspaces
 from helix_actors.work.inquiry import Described, Inquiry
-from protocols.git import conflict_in
-from protocols.work import events as e
-from protocols.work import rules
-from protocols.work.clones import identity
 from protocols.work.ledger import place_in
 from protocols.work.likeness import Excerpt
 from protocols.work.patches import Lines
+from protocols.work.places import identity
 from protocols.work.state import Order
-from protocols.work.undoing import already, reversal
 from protocols.workspace import Workspace
 
 
@@ -35,8 +30,6 @@ class Clone(BaseModel):
 
 
 class Ledger(Desk):
-    prefix = "ledger."
-
     async def why(
         self,
         place: Annotated[Word, Field(max_length=5000)],
@@ -53,49 +46,11 @@ class Ledger(Desk):
                 raise HelixError(f"your `{path}` ends at line {own.first + len(own.texts) - 1}")
             line = Excerpt(own, number)
         self._services.all_credentials()
-        floor = await self._db.run(ledger.floor, workspace.id)
-        inquiry = Inquiry(self._services, workspace, await visible_rooms(self._services), floor)
-        branch = chosen.branch if chosen else workspace.branch
-        if isinstance(found := await inquiry.trace(chosen and chosen.tip, path, line), str):
+        inquiry = Inquiry(self._services, workspace, await visible_rooms(self._services))
+        branch, tip = (chosen.branch, chosen.tip) if chosen else (workspace.branch, None)
+        if isinstance(found := await inquiry.trace(tip, path, line), str):
             raise HelixError(f"on `{branch}` of {workspace.name}, {found}{_cure(workspace, line)}")
-        where = {"project": workspace.name, "branch": branch, "path": path}
-        return where | await inquiry.explain(found)
-
-    async def undo(self, order: Id | None = None, step: Id | None = None) -> Described:
-        place = await order_or_here(self._services, order)
-        number, workspace = place.id, place.workspace
-        async with record.acting_on(number):
-            events = [event for _, event in await self._db.run(work.record, number)]
-            found = Order.of(number, events)
-            earlier = already(events, step)
-            undone = earlier or await self._undo(workspace, found, step)
-        on_main = undone.on_main if undone else found.merged is not None
-        return {
-            "order": number,
-            "step": step,
-            "changed": undone is not earlier,
-            "by": undone and undone.by,
-            "commit": undone and undone.commit,
-            "on_main": on_main,
-            "branch": workspace.branch if on_main else found.branch,
-        }
-
-    async def _undo(self, workspace: Workspace, order: Order, step: int | None) -> e.Undone | None:
-        try:
-            wanted = reversal(order, step)
-        except rules.Refused as refusal:
-            raise HelixError(str(refusal)) from None
-        done = await self._services.machine(workspace).run(undoing.undo, workspace, wanted)
-        if done.conflicts:
-            raise HelixError(
-                f"undoing it and later work {conflict_in(done.conflicts)}; undo that work first "
-                "(`helix why` says whose it is), or start an order that takes this out"
-            )
-        if not done.changed:
-            return None
-        undone = e.Undone(acting.get(), step, done.commit, on_main=wanted.onto is None)
-        await record.enter(self._services, self._root, order.id, undone)
-        return undone
+        return {"project": workspace.name, "branch": branch} | await inquiry.explain(found)
 
     async def _scope(
         self, project: str | None, number: int | None, clone: Clone | None
@@ -139,7 +94,7 @@ def _with_git(workspace: Workspace) -> Workspace:
 
 def _cure(workspace: Workspace, line: int | Excerpt) -> str:
     if isinstance(line, int):
-        return "; paths are from the top of the repository, and `--order` reads unmerged work"
+        return "; `--order` reads unmerged work"
     return (
         f"; if it is new, push it and run `helix workspace fetch {workspace.name}`, "
         "or give `--order` for unmerged work"
