@@ -12,8 +12,8 @@ from tests.support.crew import Crew, at_rest, start
 from tests.support.repositories import git, repository
 
 SEATS = {"ada": {"account": "local", "tools": "auto"}}
-RUNS = 15
-SIZES = ((20, 10), (20_000, 100), (20_000, 20_000))
+RUNS = 9
+SIZES = ((20, 10), (20_000, 20_000))
 """Files, and people's commits: half before the order, and half after it."""
 PLACES = {
     "an order's line": "d0/cart.py:1",

@@ -88,14 +88,12 @@ class Inquiry:
             "before": self._lines(edit.before),
             "after": self._lines(edit.after.lines),
         }
-        # A commit's subject may quote the request.
+        withheld = told | {"by": "withheld", "subject": None}  # which may quote the request
         if entry := self._entries.get(edit.commit):
             is_known = entry[0].place.is_known_in(self.rooms)
-            return told | (
-                self._intent(*entry) if is_known else {"by": "withheld", "subject": None}
-            )
+            return told | self._intent(*entry) if is_known else withheld
         if self.rooms is not None and len(self._claimed(edit)) < len(edit.claims):
-            told["subject"] = None
+            return withheld
         if is_copy:
             return told | {"by": "copy"}
         return told | {"by": "claim", "claims": edit.claims} if edit.claims else told

@@ -6,7 +6,7 @@ from helix_actors.errors import HelixError
 from helix_actors.machines.site import Site
 from helix_actors.workspaces.checkout import Checkout
 from helix_actors.workspaces.git import Git, failure
-from helix_actors.workspaces.store import TRANSFER_SECONDS, Store
+from helix_actors.workspaces.store import TRANSFER_SECONDS, Store, index_history
 from protocols.git import Merged, Worktree, is_url
 from protocols.workspace import Workspace
 
@@ -41,6 +41,7 @@ async def fetch(site: Site, workspace: Workspace) -> Merged:
             return Merged(await store.main(), changed=False)
         options = "--quiet", "--no-tags", "--no-prune", "--no-recurse-submodules"
         await git("fetch", *options, "--", store.source, f"+{store.main_ref}:{store.source_ref}")
+        await index_history(store.shared_path)
         fetched = await store.shared("rev-parse", store.source_ref)
         return await store.merge(fetched, f"Merge the source's {store.branch}")
 

@@ -20,6 +20,7 @@ from protocols.workspace import Workspace
 
 TRANSFER_SECONDS = 3600
 _MOST_PATCH = 1024 * 1024
+_MOST_INDEXED = 50_000
 _DURABLE = "[core]\nfsync = committed\nlogAllRefUpdates = always\n[gc]\nauto = 0\n"
 
 
@@ -136,6 +137,14 @@ class Store:
             first = await git("commit-tree", "-m", "Start the repository", await git("mktree"))
             await git("update-ref", self.main_ref, first)
         await git("symbolic-ref", "HEAD", self.main_ref)
+        await index_history(draft)
+
+
+async def index_history(repository: Path) -> None:
+    """So that tracing a line skips the commits that leave its file alone. Hold the lock."""
+    (repository / "objects/info/commit-graphs/commit-graph-chain.lock").unlink(missing_ok=True)
+    options = "--reachable", "--split", "--changed-paths", f"--max-new-filters={_MOST_INDEXED}"
+    await Git.own().at(repository).within(TRANSFER_SECONDS)("commit-graph", "write", *options)
 
 
 @asynccontextmanager

@@ -13,6 +13,7 @@ from tests.support.helix import PROJECT
 from tests.support.model.script import Hold, Say
 from tests.support.programs import MADE_UP_KEY
 from tests.support.repositories import commit, git
+from tests.support.sshd import HOST, open_sshd
 from tests.support.talk import open_team
 
 SEATS = {name: {"account": "local", "tools": "auto"} for name in ("ada", "bo")}
@@ -124,7 +125,7 @@ def test_a_line_leads_to_its_request_step_seat_and_turn(team):
     text = team.helix.cli("why", "src/cart.py:1", "--order", order["id"])
     assert all(words in text for words in (REQUEST, "1 - LIMIT = 10", "1 + LIMIT = 25"))
     assert "came from no work order" not in text
-    assert "came from no work order" in team.helix.cli("why", "src/cart.py:4")
+    assert "came from no work order" in team.helix.cli("why", "cart.py:4", "--project", "shop")
 
 
 def test_it_answers_after_the_merge_edits_a_rename_and_a_move(team, merged):
@@ -156,6 +157,7 @@ def test_a_trailer_that_a_person_writes_proves_nothing(team, merged):
     assert story(team, "mine.txt:1") == [("added", "claim", None)]
 
 
+@pytest.mark.exhaustive
 def test_a_squashed_pull_request_leads_to_its_order(team):
     order = done(team, "write squashed.txt")
     team.helix.call("order.push", order=order["id"])
@@ -218,9 +220,14 @@ def test_a_room_learns_only_of_the_orders_that_it_may_know(team, merged):
     assert REQUEST in in_chat(team, "why `src/cart.py:1`?", by=sam)
     assert "takeover" in in_chat(team, "why plain.txt:1", secret)
     assert "may not see" in in_chat(team, "why plain.txt:1")
-    told = in_chat(team, "why plain.txt:1 --json")
-    assert '"withheld"' in told
-    assert not any(words in told for words in ("takeover", '"order"', '"turn"'))
+    pull(team)
+    commit(team.clone, {"picked.txt": "42\n"})
+    git(team.clone, "commit", "--amend", "--reuse-message", main_of(team, "shop"))
+    push(team)
+    for name in ("plain.txt", "picked.txt"):
+        told = in_chat(team, f"why {name}:1 --json")
+        assert '"withheld"' in told
+        assert not any(words in told for words in ("takeover", '"order"', '"turn"', '"claims"'))
     for words in (f"why plain.txt:1 --order {number}", f"order undo {number}"):
         assert "there is no order" in in_chat(team, words)
     assert "only its own project" in in_chat(team, "why till.py:1 --project shop", team.channel)
@@ -287,6 +294,7 @@ def test_after_the_merge_later_work_is_kept_or_the_conflict_is_named(team):
     assert "undone already" in team.helix.cli("order", "undo", number, "--step", 1)
 
 
+@pytest.mark.exhaustive
 def test_what_an_order_merged_in_from_the_main_branch_stays(team):
     number = done(team, "write e.txt")["id"]
     by_a_person(team, {"theirs.txt": "Theirs\n"})
@@ -298,6 +306,19 @@ def test_what_an_order_merged_in_from_the_main_branch_stays(team):
     assert story(team, "theirs.txt:1") == [("added", "person", None)]
     assert undo(team, number, 2)["commit"] is None
     assert changed(team, main, undo(team, number)["commit"]) == []
+
+
+@pytest.mark.exhaustive
+def test_it_is_the_same_on_another_host(team, tmp_path_factory):
+    helix = team.helix
+    with open_sshd(tmp_path_factory.mktemp("far"), helix):
+        open_project(team, "afar", FILES, host=HOST)
+        number = at_rest(team, start(team, "afar", "Raise the limit"))["id"]
+        helix.call("order.merge", order=number)
+        assert f"for order {number}" in helix.cli("why", "cart.py:1", "--project", "afar")
+        undo(team, number)
+        assert helix.call("why", place="cart.py:1", project="afar")["text"] == "LIMIT = 10"
+        helix.call("workspace.close", name="afar")
 
 
 ENTRY = "helix_actors.work.record", "enter"

@@ -78,7 +78,7 @@ def test_a_repository_is_known_however_its_address_is_spelled():
 
 def test_a_patch_is_read_whatever_its_lines_look_like():
     patch = (
-        b'diff --git "a/t\\tab" "b/t\\tab"\n--- "a/t\\tab"\n+++ "b/t\\tab"\n@@ -2 +2,2 @@ def f():\n'
+        b'diff --git "a/t\\tab" "b/t\\tab"\n--- "a/t\\tab"\n+++ "b/t\\tab"\n@@ -2 +2,2 @@ f():\n'
         b"--- a/x\n\\ No newline at end of file\n+@@ -1 +1 @@\r\n+diff --git a/x b/x\n"
     )
     after = Lines(2, ["@@ -1 +1 @@", "diff --git a/x b/x"])
