@@ -45,6 +45,10 @@ bench: $(TOOLS) $(PAGE) $(PROGRAMS) bubblewrap openssh chromium
 	$(BIN)/python -m bench.council
 	$(BIN)/python -m bench.page
 	$(BIN)/python -m bench.workspaces
+	$(BIN)/python -m bench.tree
+	$(BIN)/python -m bench.analyzer
+	$(BIN)/python -m bench.security
+	$(BIN)/python -m bench.why
 
 chaos: $(TOOLS) $(PAGE) $(PROGRAMS) bubblewrap
 	$(BIN)/python -m tests.chaos --seed $(SEED)

@@ -152,10 +152,6 @@ class Branches(Desk):
                 )
         raise HelixError(f"name a branch: {', '.join(each.worktree.branch for each in found)}")
 
-    async def _show_main(self, workspace: Workspace) -> None:
-        for each in await self._db.run(of_workspace, workspace):
-            await self._at(workspace).run(worktrees.show_main, each.worktree)
-
     def _at(self, workspace: Workspace) -> Machine:
         return self._services.machine(workspace)
 

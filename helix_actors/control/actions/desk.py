@@ -13,7 +13,10 @@ from helix_actors.control.status import status
 from helix_actors.errors import HelixError
 from helix_actors.services import Services
 from helix_actors.store import nodes
+from helix_actors.store.worktrees import of_workspace
+from helix_actors.workspaces import worktrees
 from protocols.text import storable
+from protocols.workspace import Workspace
 from supervisors import Ref
 
 Id = Annotated[int, Field(ge=0, lt=2**63)]
@@ -49,6 +52,11 @@ class Desk:
 
     async def _status(self) -> dict[str, Any]:
         return await status(self._services, self._root)
+
+    async def _show_main(self, workspace: Workspace) -> None:
+        """To its seats, once it has moved."""
+        for each in await self._db.run(of_workspace, workspace):
+            await self._services.machine(workspace).run(worktrees.show_main, each.worktree)
 
 
 def known_seat(services: Services, name: str) -> str:

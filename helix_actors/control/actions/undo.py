@@ -46,4 +46,6 @@ class Undoing(Desk):
             return None
         undone = e.Undone(acting.get(), step, done.commit, on_main=wanted.onto is None)
         await record.enter(self._services, self._root, order.id, undone)
+        if undone.on_main:
+            await self._show_main(workspace)
         return undone

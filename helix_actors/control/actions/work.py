@@ -109,7 +109,9 @@ class Orders(Desk):
                     f"order {number} and `{workspace.branch}` {conflict_in(merged.conflicts)}; run "
                     f'`helix order revise {number} "git merge {workspace.branch}, and resolve it"`'
                 )
-            return await self._enter(place, e.Merged(acting.get(), found.tip, merged.commit))
+            described = await self._enter(place, e.Merged(acting.get(), found.tip, merged.commit))
+        await self._show_main(workspace)
+        return described
 
     async def push(
         self, order: Id | None = None, commit: Word | None = None, anyway: bool = False
