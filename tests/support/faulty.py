@@ -4,6 +4,7 @@
 - The control action `test.die_at` has signal 9 strike before or after a function's next call,
   or the next whose arguments show `holding`. With `lethal` off, only its caller fails, once.
 - The control action `test.draw` fixes the next codes that are drawn for requests.
+- The control action `test.tasks` counts the living tasks.
 - A prompt that holds the word SWALLOWED never reaches the program.
 - A seat whose role is UNPREPARED starts without the answer to one of its start-up dialogs.
 - Every key sent to a program is noted in the file HELIX_TEST_KEYS.
@@ -16,6 +17,8 @@ import importlib
 import os
 import signal
 from pathlib import Path
+
+import trio
 
 import attrs
 
@@ -65,6 +68,8 @@ async def perform(self, action, arguments, perform=Actions.perform):
         return (self._root / arguments["path"]).tell(InjectedFault())
     if action == "test.die_at":
         return die_at(**arguments)
+    if action == "test.tasks":
+        return trio.lowlevel.current_statistics().tasks_living
     if action == "test.draw":
         return draw(**arguments)
     return await perform(self, action, arguments)

@@ -159,6 +159,11 @@ class StandIn:
         return len(self._hub.attached(username))
 
     @on_loop
+    def unsent_events(self):
+        """The length of the longest WebSocket's queue."""
+        return max((len(each.queue) for each in self._hub.attached()), default=0)
+
+    @on_loop
     def cut_sockets(self, username=None, *, resumable=True):
         for connection in self._hub.attached(username):
             connection.detach()
