@@ -8,9 +8,11 @@ from attrs import frozen
 
 from protocols.chat import Channel, RoomKind
 from protocols.vendor import Tools
+from protocols.vendors.codex import settings as codex
+from protocols.vendors.gemini import settings as gemini
 from protocols.workspace import Berth, Workspace
 
-_VEILS = {"codex": (".codex", ".agents"), "gemini": (".gemini",)}
+_VEILS = {"codex": codex.HIDDEN, "gemini": gemini.HIDDEN}
 VEILED = tuple(name for names in _VEILS.values() for name in names)
 """What a jail may show empty, whatever the repository has there. See `Launch.hidden`."""
 

@@ -214,6 +214,13 @@ def unreachable(reason: str) -> Notice:
     return Notice("unreachable", f"I {reason}. {_KEPT} when I can reach it.")
 
 
+def checking_out() -> Notice:
+    return Notice(
+        "checking-out",
+        f"I am still getting a copy of this project's repository. {_KEPT} when I have it.",
+    )
+
+
 def no_account(account: str, trouble: Trouble) -> Notice:
     if trouble.cause is Cause.LOGGED_OUT:
         return Notice(

@@ -9,15 +9,14 @@ from collections.abc import Mapping
 from contextlib import AsyncExitStack, nullcontext, suppress
 
 import trio
-from attrs import evolve, frozen
+from attrs import frozen
 
-from helix_actors.actors import launcher
-from helix_actors.actors.caller import Caller
 from helix_actors.actors.courier import CannotStart, Courier
 from helix_actors.actors.engine import TICK, Engine
 from helix_actors.actors.hindsight import count_leftovers
 from helix_actors.actors.legacy import Legacy, crash_in, explain
 from helix_actors.actors.messages import OUTBOX, ROOMS, CaughtUp, Flush, Mail, Open, Vacate
+from helix_actors.actors.outfitting import Outfitter
 from helix_actors.actors.pair import Pair, Stuck
 from helix_actors.actors.pty import Running
 from helix_actors.bell import Bell
@@ -28,16 +27,12 @@ from helix_actors.services import Services
 from helix_actors.store import conversations, memory, turns
 from helix_actors.store.conversations import Turn
 from helix_actors.terminal.terminal import ProgramExited
-from helix_actors.tools.bench import open_bench
-from helix_actors.workspaces.entry import furnish
 from protocols import notices
-from protocols.git import veiled_from
 from protocols.notices import Notice
 from protocols.persona import Persona
 from protocols.transcript import Answer, Progress, Trouble
 from protocols.turn import ACCOUNT_CAUSES
-from protocols.vendor import Activity, Tools
-from protocols.vendors import LOCAL
+from protocols.vendor import Activity
 from supervisors import ActorGone, Intensity, Policy, Request, Strategy, Supervisor
 
 _REOFFER_SECONDS = 5
@@ -133,6 +128,8 @@ class Conversation(Supervisor):
             try:
                 await self._services.machine(workspace).run(staging.can_confine)
             except Outage as outage:
+                if self._retiring:  # nobody is to wait for the host on this life's account
+                    return None
                 await self._tell_room(notices.unreachable(str(outage)))
                 await trio.sleep(_HOST_RETRY_SECONDS)
             else:
@@ -232,13 +229,16 @@ class Conversation(Supervisor):
         elif (chat := chats.of(conversation.channel.id)) is not chats.main:
             self._room += f" ({chat.name})"  # the other may have a room of that name
         legacy.credentials = self._services.credentials_now(self._account)
+        outfitter = Outfitter(self, self._services, self._account, self._opened, self._tell_room)
         try:
-            self._engine = engine = await self._make_engine(conversation)
+            self._persona = persona = persona_of(self._services, conversation, self._account)
+            engine = await outfitter.engine(conversation, persona, resume=legacy.may_resume)
         except Outage:
             raise
         except HelixError as error:
             self.parent.tell(CannotStart(str(error), self._id))
             return False
+        self._engine, self._pair = engine, engine if isinstance(engine, Pair) else None
         await engine.open(self._opened)
         if not await self._get_ready(engine):
             return False
@@ -251,30 +251,6 @@ class Conversation(Supervisor):
                 "conversation.rebuilt", conversation.seat, self._room, turn.id, logging.WARNING
             )
         return True
-
-    async def _make_engine(self, conversation: conversations.Conversation) -> Engine:
-        services, account, resume = self._services, self._account, self._legacy.may_resume
-        seat, vendor = conversation.seat, services.config.accounts[account].vendor
-        self._persona = persona = persona_of(services, conversation, account)
-        veiled = veiled_from(services.config.accounts[account].provider, persona.tools)
-        if briefing := await furnish(services, conversation, veiled):
-            persona = evolve(persona, instructions=f"{briefing}\n\n{persona.instructions}".strip())
-        if not await services.machine(conversation.workspace).run(staging.can_confine):
-            persona = evolve(persona, tools=Tools.NONE)
-        bench = await self._opened.enter_async_context(
-            open_bench(services, self.root, conversation, vendor, persona)
-        )
-        link = self._opened.enter_context(services.benches.holding(bench))
-        if vendor is None:
-            past = launcher.past_of(conversation, LOCAL, resume=resume)
-            place = await services.here.run(staging.place, past, LOCAL)
-            parts = services, conversation, account, persona, bench, self._tell_room
-            return Caller(self.root, *parts, place)
-        start = await launcher.prepare(
-            services, conversation, account, persona, link, resume=resume
-        )
-        self._pair = Pair(self, services, seat, start, bench, self._tell_room)
-        return self._pair
 
     def _has_changed(self, conversation: conversations.Conversation) -> bool:
         """Since the engine was opened. A fault in a profile is for the next life to report."""

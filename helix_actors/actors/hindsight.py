@@ -29,17 +29,29 @@ async def count_leftovers(services: Services, conversation_id: int | None = None
     A conversation does so for its own before it starts a program, which may write over them.
     """
     for left in await services.db.run(usage.uncounted, conversation_id):
-        seat, workspace = left.conversation.seat, left.conversation.workspace
+        workspace = left.conversation.workspace
         if workspace and workspace.host and not services.lines.is_up(workspace):
             continue  # no other conversation may wait for that host
-        try:
-            spent = (await read_back(services, left.conversation, left.attempt)).usage
-        except Outage:
-            continue
-        except Exception as error:  # or one bad transcript would hold up a mailbox for good
-            spent = Usage()
-            services.journal.record(
-                "usage.unread", seat, repr(error), left.turn_id, logging.WARNING
-            )
-        if await services.db.run(usage.count, left.id, spent):
-            services.journal.metrics.count_tokens(seat, left.attempt.account, spent)
+        await _count(services, left, may_wait=True)
+
+
+async def count_stranded(services: Services, channel_id: str) -> None:
+    """For a room that is leaving a host which may be gone: what cannot be read counts as nil."""
+    for left in await services.db.run(usage.uncounted, None):
+        workspace = left.conversation.workspace
+        is_away = workspace and workspace.host and not services.lines.is_up(workspace)
+        if is_away and left.conversation.channel.id == channel_id:
+            await _count(services, left, may_wait=False)
+
+
+async def _count(services: Services, left: usage.Uncounted, *, may_wait: bool) -> None:
+    seat = left.conversation.seat
+    try:
+        spent = (await read_back(services, left.conversation, left.attempt)).usage
+    except Exception as error:  # or one bad transcript would hold up a mailbox for good
+        if may_wait and isinstance(error, Outage):
+            return
+        spent = Usage()
+        services.journal.record("usage.unread", seat, repr(error), left.turn_id, logging.WARNING)
+    if await services.db.run(usage.count, left.id, spent):
+        services.journal.metrics.count_tokens(seat, left.attempt.account, spent)

@@ -10,6 +10,10 @@ from helix_actors.home import Home, short_path
 from protocols import control
 
 _PATIENCE_SECONDS = 90
+_UNHURRIED = {
+    f"workspace.{name}" for name in ("create", "branches", "diff", "merge", "push", "fetch")
+}
+"""These may wait for a clone or a transfer, to which the daemon sets limits of its own."""
 
 
 @contextmanager
@@ -34,6 +38,8 @@ def connected(home: Home) -> Iterator[socket.socket]:
 
 def call(home: Home, action: str, **arguments: object) -> Any:
     with connected(home) as connection, connection.makefile("rb") as responses:
+        if action in _UNHURRIED:
+            connection.settimeout(None)
         connection.sendall(control.encode_request(action, arguments))
         return next_result(responses)
 

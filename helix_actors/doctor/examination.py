@@ -11,7 +11,7 @@ from attrs import evolve
 from helix_actors.chat.mattermost.rest import Rest
 from helix_actors.config import Config, load_config
 from helix_actors.credentials import Credentials
-from helix_actors.doctor import local
+from helix_actors.doctor import local, workspaces
 from helix_actors.doctor.daemon import DaemonChecks
 from helix_actors.doctor.findings import Check, Finding, Level, Note, run_check
 from helix_actors.doctor.team import TOKEN_CURE, BotChecks
@@ -23,8 +23,8 @@ from helix_actors.store.survey import Survey, take_survey
 from helix_actors.terminal.jail import Jail
 
 _ORDER = (
-    *("configuration", "profiles", "confinement", "database", "program", "systemd", "login"),
-    *("endpoint", "model", "token", "membership", "daemon"),
+    *("configuration", "profiles", "confinement", "database", "git", "host", "program"),
+    *("systemd", "login", "endpoint", "model", "token", "membership", "daemon"),
 )
 
 
@@ -107,6 +107,8 @@ class _Examination:
                     check_account(seat, account)
             await self._record("database", partial(self._database, config))
             self._surveyed.set()
+            for name, check in workspaces.checks_of((self._survey or Survey()).projects):
+                nursery.start_soon(self._record, name, check)
             for seat, settings in config.seats.items():  # an operator may have switched it
                 in_use = (self._survey or Survey()).accounts_of(config, seat)[0]
                 if in_use not in settings.account:

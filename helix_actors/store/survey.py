@@ -1,6 +1,6 @@
 """What a command may learn from the database without changing it, or making one."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 
 from attrs import frozen
@@ -10,8 +10,9 @@ from helix_actors.chat.builtin.model import is_built_in
 from helix_actors.config import Config
 from helix_actors.credentials import Credentials
 from helix_actors.home import Home
-from helix_actors.store import access, schema, seats
+from helix_actors.store import access, schema, seats, workspaces
 from helix_actors.store.database import Connection, Session
+from protocols.workspace import Workspace
 
 _PATIENCE = "10s"
 
@@ -24,6 +25,8 @@ class Survey:
     """The names of Mattermost's mapped channels, by id."""
     orders: Mapping[str, seats.Orders] = {}
     taken_names: frozenset[str] = frozenset()
+    projects: Sequence[Workspace] = ()
+    """Those that are not archived."""
 
     def check_seats(self, config: Config) -> None:
         """The daemon would not start with a seat that has a person's name."""
@@ -58,6 +61,7 @@ async def _survey(db: Connection) -> Survey:
         schema.refuse_newer(version, "the database")
         mapped = await db.fetch("select chat_id, name from rooms where mapped_ms is not null")
         has_chat = await db.fetchval("select to_regnamespace('helix_chat') is not null")
+        has_tree = await db.fetchval("select to_regclass('helix.workspaces') is not null")
         return Survey(
             version,
             {row["chat_id"]: row["name"] for row in mapped if not is_built_in(row["chat_id"])},
@@ -66,4 +70,5 @@ async def _survey(db: Connection) -> Survey:
                 for (name,) in await db.fetch("select name from seats")
             },
             await people.taken_names(db) if has_chat else frozenset(),
+            await workspaces.live(db) if has_tree else (),
         )

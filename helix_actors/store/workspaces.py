@@ -23,6 +23,11 @@ async def every(db: Connection) -> list[Workspace]:
     return [Workspace(**fields) for (fields,) in await db.fetch(f"{_ALL} order by name")]
 
 
+async def live(db: Connection) -> list[Workspace]:
+    archived = {node_id for (node_id,) in await db.fetch("select id from nodes where archived")}
+    return [each for each in await every(db) if each.id not in archived]
+
+
 async def named(db: Connection, name: str) -> Workspace:
     if fields := await db.fetchval(f"{_ALL} where name = lower($1)", name):
         return Workspace(**fields)

@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import re
 import shlex
 import shutil
 from collections.abc import AsyncIterator, Mapping, Sequence
@@ -21,6 +22,9 @@ Word = str | Path
 
 MOST_OUTPUT = 64 * 1024 * 1024
 _LOCK_POLL_SECONDS = 0.01
+_OLDEST = (2, 38)
+"""The first whose `merge-tree` merges without a worktree."""
+_WANTED = f"version {_OLDEST[0]}.{_OLDEST[1]} or later"
 # Nothing is ever collected: worktrees borrow objects that no ref here may lead to.
 _SETTINGS = (
     *("-c", "gc.auto=0", "-c", "maintenance.auto=false"),
@@ -121,6 +125,14 @@ class Git:
         raise GitError(f"`git {words[0]}` did not finish in {self.seconds:.0f} seconds")
 
 
+async def version() -> str:
+    """Refuse a git that is too old."""
+    said = await Git.own()("version")
+    if tuple(map(int, re.findall(r"\d+", said)[:2])) < _OLDEST:
+        raise HelixError(f"{said} is too old to merge; install {_WANTED}")
+    return said
+
+
 def failure(command: str, done: processes.Captured) -> GitError:
     lines = done.last_words.decode(errors="replace").splitlines()
     said = " ".join(" ".join(line for line in lines if not line.startswith("hint:")).split())
@@ -155,4 +167,4 @@ def _take(descriptor: int) -> bool:
 def _program() -> Path:
     if found := shutil.which("git"):
         return Path(found).resolve()
-    raise HelixError("git is not installed; install the `git` package, version 2.38 or later")
+    raise HelixError(f"git is not installed; install the `git` package, {_WANTED}")

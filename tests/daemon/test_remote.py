@@ -1,19 +1,25 @@
 """A workspace on another host, behind a real sshd."""
 
+import json
 import os
 import re
 import shlex
 import signal
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import psutil
 import pytest
+from ptyprocess import PtyProcessUnicode
 
+from helix_actors.control import client
 from helix_actors.errors import HelixError
+from tests.support.growing import LOGS_IN, converse, script
 from tests.support.helix import VENDORS, eventually, living
 from tests.support.model.script import Run, Say, Use
 from tests.support.programs import MADE_UP_KEY
+from tests.support.repositories import repository
 from tests.support.sshd import HOST, open_sshd
 from tests.support.talk import new_tag, open_team
 
@@ -116,15 +122,15 @@ def test_a_cut_in_mid_turn_ends_in_one_reply_and_no_orphan(team, seat, cut):
 
 def test_an_answer_that_was_finished_during_the_cut_is_posted_without_asking_again(team):
     question, hold = team.under_way("claude")
-    client = psutil.Process(lines(team)[0]["pid"])
-    client.suspend()
+    ssh = psutil.Process(lines(team)[0]["pid"])
+    ssh.suspend()
     hold.released.set()
     transcripts = "workspaces/*/conversations/*/profile-*/.claude/projects/*/*.jsonl"
     finished = re.compile(rf"answer to {question['tag']}.*turn_duration", re.S)
     eventually(
         lambda: any(finished.search(t.read_text()) for t in team.far.state.glob(transcripts))
     )
-    client.kill()
+    ssh.kill()
     team.answered_once_in_order([question])
     assert len(team.requests(question)) == 1
 
@@ -176,15 +182,14 @@ def test_a_host_that_cannot_be_used_is_refused_with_the_cause(team, host, cause)
 
 
 @pytest.mark.parametrize(
-    ("script", "cause"),
+    ("body", "cause"),
     [(None, "install Helix on that host"), ("echo; echo helix outpost 0; cat", "another version")],
 )
-def test_so_is_one_without_this_helix(team, script, cause):
+def test_so_is_one_without_this_helix(team, body, cause):
     program = team.far.home / "bin/helix"
     kept = program.rename(program.with_name("kept"))
-    if script:
-        program.write_text(f"#!/bin/sh\n{script}\n")
-        program.chmod(0o755)
+    if body:
+        script(program, body)
     try:
         with pytest.raises(HelixError, match=cause):
             team.helix.call("workspace.create", name="nowhere", host=HOST)
@@ -199,3 +204,114 @@ def test_a_login_is_needed_on_each_host_and_holds_up_only_that_host(team):
     assert f"helix account login login --host {HOST}" in team.notice(question, "cannot-start")
     team.configure("wary", account="claude")
     team.answer(question)
+
+
+def test_a_login_made_there_stays_there(team):
+    script(team.far.home / "bin/logs-in", LOGS_IN)
+    team.helix.config["accounts"]["abroad"] = {"provider": "claude", "command": "/x/logs-in"}
+    team.configure()
+    status, shown = converse(team.helix, "account", "login", "abroad", "--host", HOST, answers=[])
+    assert (status, "is logged in" in shown) == (0, True), shown
+    assert list(team.far.state.glob("accounts/abroad/**/.credentials.json"))
+    assert not team.helix.home.account("abroad").exists()
+
+
+def test_an_operator_types_at_a_terminal_there(team):
+    team.answer(opening := team.ask("@claude"))
+    argv = team.helix.argv("seat", "attach", "claude", "--room", team.channel.name)
+    viewer = PtyProcessUnicode.spawn(argv, env=team.helix.env, dimensions=(50, 130))
+
+    def sees(text):
+        shown = ""
+        while text not in shown:
+            shown += viewer.read(65536)
+
+    sees(f"answer to {opening['tag']}")
+    viewer.write("leftover")
+    sees("leftover")
+    viewer.write("\x1d")
+    sees("\x1b[?1049l")
+    assert viewer.wait() == 0
+    assert "leftover" not in team.prompt(team.ask("@claude"))
+
+
+def project(team, *seats, **settings):
+    name, room = f"p{new_tag()}".lower(), team.room(*seats)
+    team.helix.call("workspace.create", name=name, host=HOST, **settings)
+    team.helix.call("workspace.attach", name=name, room=room.id)
+    return name, room
+
+
+def test_a_room_can_leave_a_host_that_is_gone(team):
+    _, room = project(team, "claude")
+    lost, hold = team.under_way("claude", channel=room)
+    team.far.stop()
+    try:
+        team.notice(lost, "unreachable")
+        team.say("@claude stop", channel=room)
+        team.notice(lost, "stopped")
+        waiting = team.ask("@claude", channel=room)
+        team.notice(waiting, "unreachable")
+        team.helix.call("workspace.detach", room=room.id)
+        team.answer(waiting)
+    finally:
+        hold.released.set()
+        team.far.start()
+
+
+def test_a_stopped_seat_does_not_keep_calling_a_host_that_is_away(team):
+    _, room = project(team, "local")
+    team.far.stop()
+    try:
+        team.notice(question := team.ask("@local", channel=room), "unreachable")
+        team.helix.call("seat.stop", seat="local")
+        eventually(lambda: not any(p.startswith("seats/local/") for p in team.helix.tree()))
+    finally:
+        team.far.start()
+        team.helix.call("seat.start", seat="local")
+    team.answer(question)
+
+
+def test_a_slow_clone_is_explained_to_the_room_and_awaited_by_the_command(team, monkeypatch):
+    source, gate = repository(team.far.directory / "big", {"a": "a"}), team.far.home / "gate"
+    wait = 'while [ -e "$HOME/gate" ]; do sleep 0.1; done'
+    script(team.far.home / "bin/git-remote-slow", f'{wait}; exec git remote-ext "$1" "%S $2"')
+    name, room = project(team, "local", source=f"slow::{source}")
+    gate.touch()
+    question = team.ask("@local", channel=room)
+    with ThreadPoolExecutor() as pool:
+        try:
+            with monkeypatch.context() as patch:
+                patch.setattr(client, "_PATIENCE_SECONDS", 5)
+                fetching = pool.submit(client.call, team.helix.home, "workspace.fetch", name=name)
+                assert "a copy of this project's" in team.notice(question, "checking-out")
+        finally:
+            gate.unlink()
+        assert fetching.result()["branch"] == "trunk"
+    team.answer(question)
+
+
+def test_the_doctor_examines_each_host_and_disturbs_no_turn(team):
+    def verdicts():
+        checks = json.loads(team.helix.run("doctor", "--json").stdout)["checks"]
+        return {c["check"]: f"{c['level']}: {c['detail']}" for c in checks}
+
+    source = repository(team.far.home / "examined", {"a": "a"})
+    project(team, "local", source=str(source))
+    team.helix.call("workspace.create", name="near", source=f"file://{source}")
+    question, hold = team.under_way("local")
+    found = verdicts()
+    assert found["host"].startswith(f"ok: `{HOST}` has this Helix, bubblewrap, git version 2.")
+    assert found["git"].startswith("ok: git version 2.")
+    hold.released.set()
+    team.answer(question)
+    assert len(team.requests(question)) == 1
+
+    old = script(team.far.home / "bin/git", "echo git version 2.9.5")
+    assert verdicts()["host"].startswith(f"failed: on `{HOST}`, git version 2.9.5 is too old")
+    old.unlink()
+    team.far.stop()
+    try:
+        assert re.match("failed: cannot reach the host .*refused", verdicts()["host"])
+    finally:
+        team.far.start()

@@ -85,6 +85,8 @@ class Sshd:
             *("--dev-bind", "/", "/", "--tmpfs", self._helix.home.state),
             *("--ro-bind", self.directory / "passwd", "/etc/passwd"),
             *("--dev-bind", "/dev/null", "/etc/profile"),
+            # Terminals of its own, with no `tty` group to give them to.
+            *("--dev", "/dev", "--dev-bind", "/dev/null", "/etc/group"),
         ]
         sshd = Path(shutil.which("sshd") or "/usr/sbin/sshd").absolute()
         with (log := self.directory / "sshd.log").open("w") as file:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from helix_actors.actors.hindsight import count_stranded
 from helix_actors.chat.builtin import channels, membership
 from helix_actors.chat.builtin.model import Kind, TreeChanged, User, is_built_in
 from helix_actors.control.actions.desk import (
@@ -52,6 +53,7 @@ class Attachments(Desk):
         async def attempt() -> nodes.Placed | None:
             nonlocal was_at_work
             if was_at_work and await self._db.run(nodes.is_at_work, room["id"]):
+                await count_stranded(self._services, room["id"])
                 return None  # each pause costs the room a catch-up
             async with paused(self._root, room["id"]):
                 if placed := await self._db.run(nodes.place, room["id"], name):

@@ -11,6 +11,7 @@ from protocols.vendor import Launch, Link, Session, Tools
 from protocols.vendors import hook
 from protocols.vendors.codex import requests
 
+HIDDEN = (".codex", ".agents")
 AUTH = ".codex/auth.json"
 _CONFIG = ".codex/config.toml"
 _KEY_VARIABLE = "HELIX_CODEX_KEY"
@@ -80,7 +81,7 @@ def launch(session: Session) -> Launch:
             ".codex/sessions": session.profile / "sessions",
             **({} if key else {AUTH: session.account.directory / AUTH}),
         },
-        hidden=(".codex", ".agents") if _is_guarded(session) else (),
+        hidden=HIDDEN if _is_guarded(session) else (),
     )
 
 

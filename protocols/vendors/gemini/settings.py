@@ -11,6 +11,7 @@ from protocols.vendor import Launch, Link, Session, Tools
 from protocols.vendors import hook
 from protocols.vendors.gemini import requests
 
+HIDDEN = (".gemini",)
 CREDENTIALS = ".gemini/oauth_creds.json"
 _POLICY = ".gemini/helix-policy.toml"
 PROJECT = "helix"
@@ -98,7 +99,7 @@ def launch(session: Session, instructions: str) -> Launch:
         ".gemini/keybindings.json": "[]",
     }
     binds = {} if account.api_key else {CREDENTIALS: account.directory / CREDENTIALS}
-    return Launch(args=args, env=env, files=files, binds=binds, hidden=[".gemini"] if wary else [])
+    return Launch(args=args, env=env, files=files, binds=binds, hidden=HIDDEN if wary else ())
 
 
 def login() -> Launch:
