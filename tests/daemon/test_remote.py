@@ -2,10 +2,12 @@
 
 import json
 import os
+import random
 import re
 import shlex
 import signal
 import subprocess
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -315,3 +317,24 @@ def test_the_doctor_examines_each_host_and_disturbs_no_turn(team):
         assert re.match("failed: cannot reach the host .*refused", verdicts()["host"])
     finally:
         team.far.start()
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("seat", ["claude", "local"])
+def test_cuts_at_any_moment_lose_no_message_and_repeat_none(team, seat):
+    chance = random.Random(seat)
+    source = repository(team.far.home / f"shaken-{seat}", {"a": "a"})
+    _, room = project(team, seat, source=str(source))
+    questions = []
+    for _ in range(10):
+        file = team.alice.upload(room, "a.bin", chance.randbytes(2_000_000))
+        questions.append(team.ask(f"@{seat}", channel=room, files=[file]))
+        time.sleep(chance.uniform(0, 3))
+        outposts = [p for p in team.far.sessions() if p.name().startswith("python")]
+        for pid in chance.choice([[p.pid for p in outposts], [n["pid"] for n in lines(team)]]):
+            with suppress(ProcessLookupError, TypeError):  # it has ended, or not yet begun
+                os.kill(pid, signal.SIGKILL)
+    team.answered_once_in_order(questions)
+    for node in team.helix.call("workspace.list"):
+        team.helix.call("workspace.close", name=node["name"])
+    eventually(lambda: not team.far.sessions(), what=team.far.sessions)
