@@ -15,10 +15,11 @@ from helix_actors.actors.courier import CannotStart, Courier
 from helix_actors.actors.engine import TICK, Engine
 from helix_actors.actors.hindsight import count_leftovers
 from helix_actors.actors.legacy import Legacy, crash_in, explain
-from helix_actors.actors.messages import OUTBOX, ROOMS, CaughtUp, Flush, Mail, Open, Vacate
+from helix_actors.actors.messages import OUTBOX, Flush, Mail, Vacate
 from helix_actors.actors.outfitting import Outfitter
 from helix_actors.actors.pair import Pair, Stuck
 from helix_actors.actors.pty import Running
+from helix_actors.actors.rooms import caught_up
 from helix_actors.bell import Bell
 from helix_actors.errors import HelixError, Outage
 from helix_actors.machines import staging
@@ -33,10 +34,9 @@ from protocols.persona import Persona
 from protocols.transcript import Answer, Progress, Trouble
 from protocols.turn import ACCOUNT_CAUSES
 from protocols.vendor import Activity
-from supervisors import ActorGone, Intensity, Policy, Request, Strategy, Supervisor
+from supervisors import Intensity, Policy, Request, Strategy, Supervisor
 
 _REOFFER_SECONDS = 5
-_ROOM_RETRY_SECONDS = 0.05
 _HOST_RETRY_SECONDS = 1
 
 
@@ -113,7 +113,8 @@ class Conversation(Supervisor):
             turn = await self._next_turn_within_reach()
             await count_leftovers(self._services, self._id)
             if turn and await self._account_for_last_life(turn):
-                await self._wait_for_room(turn.message.channel_id)
+                # What the room has missed may change the mailbox: an edit, a deletion, a removal.
+                await caught_up(self.root, turn.message.channel_id)
                 await self._recover()
                 while not self._retiring and await self._take_next_turn():
                     pass
@@ -166,15 +167,6 @@ class Conversation(Supervisor):
             self._legacy.turn_id = turn.id
             await self._courier.recover(turn)
             self._legacy.turn_id = None
-
-    async def _wait_for_room(self, channel_id: str) -> None:
-        """What it has missed may change the mailbox: an edit, a deletion, a removal."""
-        rooms = self.root / ROOMS
-        while True:
-            with suppress(ActorGone):
-                return await (rooms / channel_id).ask(CaughtUp())
-            rooms.tell(Open(channel_id))
-            await trio.sleep(_ROOM_RETRY_SECONDS)
 
     async def _take_next_turn(self) -> bool:
         engine = self._engine
