@@ -15,6 +15,7 @@ from tests.support.helix import VENDORS
 from tests.support.sshd import HOST, open_sshd
 
 IDLE_WORKSPACES = 200
+IDLE_PERCENT = 2
 ALLOWED_MIB = 5
 ALLOWED_MS = 10
 WARM_UP = 5
@@ -29,12 +30,18 @@ def project(team, name, room, **settings):
 
 
 def started(helix):
-    """The daemon's memory in MiB, and its processes but for PostgreSQL's, after a fresh start."""
+    """The daemon's memory in MiB, and its processes but for PostgreSQL's, after a fresh start.
+
+    Mapped files are left out: its share of those moves by MiBs with whatever else runs Python.
+    """
     helix.stop()
     helix.up(module="helix_actors")
-    time.sleep(3)
+    daemon = psutil.Process(helix.process.pid)
+    while daemon.cpu_percent(interval=3) > IDLE_PERCENT:  # until every room has caught up
+        pass
+    memory = daemon.memory_info()
     others = [process for process in helix.descendants() if process.name() != "postgres"]
-    return psutil.Process(helix.process.pid).memory_full_info().pss / 2**20, len(others)
+    return (memory.rss - memory.shared) / 2**20, len(others)
 
 
 def idle_cost(team):

@@ -4,9 +4,11 @@ A room catches up before it takes a live post, at its start and after every gap,
 committed in the order in which they were written.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
 from typing import NoReturn
 
+import trio
 from attrs import evolve
 
 from helix_actors.actors.intake import Intake
@@ -43,9 +45,10 @@ _BATCH = 500
 
 
 class Room(Actor):
-    def __init__(self, services: Services, channel_id: str) -> None:
+    def __init__(self, services: Services, channel_id: str, queue: trio.CapacityLimiter) -> None:
         self._services = services
         self._channel_id = channel_id
+        self._queue, self._queueing = queue, trio.CancelScope()
         self._intake: Intake | None = None
         self._behind = True
         self._backlog: list[Post] = []
@@ -73,6 +76,8 @@ class Room(Actor):
                 self._pauses.append(message)
             case _:
                 super().receive(message)
+        if self._is_awaited:
+            self._queueing.cancel()
         self._bell.ring()
 
     def details(self) -> Mapping[str, object]:
@@ -80,6 +85,10 @@ class Room(Actor):
             return {}
         room = self._intake.room
         return {"room": room.channel.name, "seats": list(room.conversations)}
+
+    @property
+    def _is_awaited(self) -> bool:
+        return bool(self._backlog or self._askers or self._pauses)
 
     def _is_news(self, post: Post) -> bool:
         """Each seat's connection brings its own copy."""
@@ -94,8 +103,9 @@ class Room(Actor):
     async def _run(self) -> NoReturn:
         while True:
             if self._behind:
-                self._behind = False
-                await self._catch_up()
+                async with self._in_turn():
+                    self._behind = False
+                    await self._catch_up()
             elif self._askers:
                 self._askers.pop().reply(None)
             elif self._backlog:
@@ -108,6 +118,15 @@ class Room(Actor):
             else:
                 self.proven()
                 await self._bell.wait()
+
+    @asynccontextmanager
+    async def _in_turn(self) -> AsyncIterator[None]:
+        """Rooms fall behind all at once. Only one that somebody waits for may skip the queue."""
+        async with AsyncExitStack() as held:
+            if not self._is_awaited:
+                with trio.CancelScope() as self._queueing:
+                    await held.enter_async_context(self._queue)
+            yield
 
     async def _catch_up(self) -> None:
         db, self._intake = self._services.db, None

@@ -1,5 +1,6 @@
 """Starts a room when its channel is first heard of, and passes it the channel's news."""
 
+from collections import defaultdict
 from contextlib import suppress
 from functools import partial
 
@@ -13,12 +14,17 @@ from protocols.chat import Post
 from supervisors import ActorGone, Child, Ref, Supervisor
 
 _RETRY_SECONDS = 0.05
+_CATCHING_UP = 8
+"""At once, on each chat server. Half of the connections to it stay free for replies."""
 
 
 class Rooms(Supervisor):
     def __init__(self, services: Services) -> None:
         super().__init__(PATIENT)
         self._services = services
+        self._queues = defaultdict[str, trio.CapacityLimiter](
+            partial(trio.CapacityLimiter, _CATCHING_UP)
+        )
 
     def start(self) -> None:
         super().start()
@@ -41,7 +47,8 @@ class Rooms(Supervisor):
 
     def _open(self, channel_id: str) -> None:
         if not self.has_child(channel_id):
-            room = partial(Room, self._services, channel_id)
+            queue = self._queues[self._services.chats.of(channel_id).name]
+            room = partial(Room, self._services, channel_id, queue)
             self.start_child(Child(channel_id, room))
 
 

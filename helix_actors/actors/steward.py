@@ -33,6 +33,8 @@ class Steward(Backlog):
         return await self._db.run(store.channels)
 
     async def take_next(self, channel_id: str) -> bool:
+        if channel_id not in await self.channels():  # a room that is waited for skips the queue
+            return False
         await caught_up(self.root, channel_id)  # its post may have been deleted meanwhile
         if chore := await self._db.run(store.claim, channel_id):
             answer = None if chore.post.deleted else await self._answer(chore)

@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from helix_actors.actors.rooms import _CATCHING_UP
 from tests.support.helix import eventually
 from tests.support.mattermost import Site, StandIn
 from tests.support.model.script import Say
@@ -59,6 +60,21 @@ def test_a_socket_that_cannot_resume_catches_up_first(team):
     missed = inserted(team, "@ada")
     team.server.cut_sockets(resumable=False)
     team.answered_once_in_order([missed, *(team.ask("@ada") for _ in range(3))])
+
+
+def test_rooms_catch_up_a_few_at_a_time_and_one_that_is_asked_goes_first(team):
+    rooms = [team.room("ada") for _ in range(_CATCHING_UP + 2)]
+    for room in rooms:
+        team.helix.trace(team.say("Hello", channel=room))
+    missed = [inserted(team, "A remark", room) for room in rooms]
+    histories = f"/channels/({'|'.join(room.id for room in rooms)})/posts"
+    slow = team.server.hold_next("GET", histories, times=10**6, bots_only=True)
+    team.server.cut_sockets("ada", resumable=False)
+    eventually(lambda: slow.hits >= _CATCHING_UP)
+    team.answer(team.ask("@ada", channel=team.room("ada")))
+    assert slow.hits == _CATCHING_UP
+    slow.release()
+    assert [team.asked(post) for post in missed] == [[]] * len(rooms)
 
 
 def test_a_silent_socket_is_noticed(team):
