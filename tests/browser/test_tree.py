@@ -133,6 +133,15 @@ def test_a_projects_seats_and_servers_are_chosen(visit, team):
     assert chosen == ["ada", {"helix": "security"}, ["tickets"]]
 
 
+def test_a_channel_names_its_projects_default_seat(visit, team):
+    project = plant(team, room := team.room("helix", "ada"))
+    me = visit()
+    me.sidebar.get_by_role("link", name=room.name).click()
+    expect(me.channel).to_contain_text("Just write; @helix answers.")
+    team.helix.call("workspace.set", name=project, default_seat="ada")
+    expect(me.channel).to_contain_text("Just write; @ada answers.")
+
+
 def test_a_person_sees_only_their_own_nodes_as_they_change_and_is_refused_the_actions(visit, team):
     bob = visit("bob")
     ours, theirs = team.room("helix", "bob", private=True), team.room("helix", private=True)

@@ -1,4 +1,4 @@
-import { ownerOf, type TreeNode } from "../tree/nodes";
+import type { TreeNode } from "../tree/nodes";
 import type { Channel, Directory, Post, User } from "./types";
 
 export function othersIn(channel: Channel, { me }: Directory): string[] {
@@ -37,11 +37,10 @@ export function isNote(post: Post): boolean {
 }
 
 /** The seat that answers a top-level message that mentions nobody. */
-export function listenerIn(channel: Channel, { users, tree }: Directory): string | undefined {
+export function listenerIn(channel: Channel, { users }: Directory): string | undefined {
   const seats = users.filter((user) => user.kind === "seat" && isIn(channel, user));
   if (channel.kind === "direct") return seats[0]?.name;
-  if (ownerOf(tree, channel.id)) return undefined; // its project chooses, and does not tell the page
   return channel.unaddressed === "helix"
-    ? seats.find((seat) => seat.name === "helix")?.name
+    ? seats.find((seat) => seat.name === channel.default_seat)?.name
     : undefined;
 }

@@ -16,6 +16,8 @@ export interface Channel {
   /** Every person is in a public channel without being listed. */
   members: string[];
   unaddressed: "helix" | "thread" | "nobody";
+  /** Who stands for `helix` there: the choice of its project, if it has one. */
+  default_seat: string;
   last_post_at: number;
   read_at: number;
 }
