@@ -34,12 +34,22 @@ def persona_of(services: Services, conversation: Conversation, account: str) -> 
     )
 
 
-def check(services: Services, workspace: Workspace) -> None:
-    """Refuse a workspace whose profiles or MCP servers are unknown, or wrong."""
+def faults(services: Services, workspace: Workspace) -> dict[tuple[str, ...], str]:
+    """What is wrong with each of its choices: an MCP server, or a seat and its profile."""
     config = services.config
-    _servers(config, workspace, _NO_PROFILE)
-    for name in workspace.profiles.values():
-        _servers(config, workspace, Shelf(services.home).load(name, config.mcp_servers).profile)
+    found: dict[tuple[str, ...], str] = {
+        (name,): no_such_server(name, config.mcp_servers)
+        for name in workspace.mcp_servers
+        if name not in config.mcp_servers
+    }
+    for seat, name in workspace.profiles.items():
+        try:
+            profile = Shelf(services.home).load(name, config.mcp_servers).profile
+            if profile.mcp_servers:
+                _servers(config, workspace, profile)
+        except HelixError as error:
+            found[seat, name] = str(error)
+    return found
 
 
 def _servers(config: Config, workspace: Workspace, profile: Profile) -> Sequence[str]:

@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from helix_actors.backup.restore import restore
+from helix_actors.errors import HelixError
 from helix_actors.home import Home, write_private
 from helix_actors.profiles.shelf import Shelf
 from tests.support import mcp_server
@@ -160,6 +161,24 @@ def test_a_broken_profile_holds_its_own_room_alone(team):
     assert "mended" in request(team, "local", room).system
     team.answer(question)
     assert team.helix.cli("profile", "show", name).endswith("mended\n")
+
+
+def test_a_projects_faults_are_mended_one_at_a_time_and_none_is_added(team):
+    def change(**choices):
+        return team.helix.call("workspace.set", name=name, **choices)
+
+    define(team, "passing", server("passing"))
+    _, name = project(team, "local", "system_prompt: fine", "Passing")
+    assert change(profiles={"claude": name.upper()})["settings"]["profiles"]["claude"] == name
+    (team.helix.home.settings / f"profiles/{name}.yaml").unlink()
+    del team.helix.config["mcp_servers"]["passing"]
+    team.configure()
+    with pytest.raises(HelixError, match=f"no profile `{name}`"):
+        change(profiles={"codex": name})
+    no_server, no_profile = change(profiles={"claude": ""})["warnings"]
+    assert ("[mcp_servers.passing]" in no_server, f"`{name}`" in no_profile) == (True, True)
+    assert change(mcp_servers=[])["warnings"] == [no_profile]
+    assert change(profiles={"local": "review"})["warnings"] == []
 
 
 def test_a_profile_that_crowds_the_window_is_named(team):

@@ -10,7 +10,7 @@ from helix_actors.credentials import Credentials
 from helix_actors.errors import HelixError
 from helix_actors.home import Home
 from helix_actors.profiles.listing import listing
-from helix_actors.profiles.personas import check, persona_of
+from helix_actors.profiles.personas import faults, persona_of
 from helix_actors.profiles.shelf import Shelf
 from protocols.workspace import Workspace
 
@@ -153,10 +153,10 @@ def test_a_profile_picks_among_the_workspaces_servers(services, text, expected):
 
 def test_a_profile_cannot_grant_a_server(services):
     save(services, "mcp_servers: [tickets]")
-    with pytest.raises(HelixError, match="`tickets`, which the project `shop` lacks"):
-        check(services, workspace(servers=["docs"]))
-    with pytest.raises(HelixError, match="did you mean `docs`"):
-        check(services, workspace("review", ["doc"]))
+    (lacked,) = set(faults(services, workspace(servers=["docs"])).values())
+    assert "`tickets`, which the project `shop` lacks" in lacked
+    (unknown,) = faults(services, workspace("review", ["doc"])).values()
+    assert "did you mean `docs`" in unknown
 
 
 @pytest.mark.parametrize(

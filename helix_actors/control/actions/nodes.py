@@ -26,6 +26,7 @@ from protocols.workspace import Workspace
 
 Described = dict[str, Any]
 _Optional = Annotated[str, AfterValidator(lambda word: storable(word).strip())]
+_Name = Annotated[_Optional, AfterValidator(str.lower)]
 _Seat = Annotated[_Optional, AfterValidator(lambda name: name.lstrip("@").lower())]
 
 _SETTINGS = ("host", "repository", "branch", "directory", "default_seat", "mcp_servers", "profiles")
@@ -103,13 +104,14 @@ class Nodes(Desk):
         self,
         name: Word | None = None,
         default_seat: _Seat | None = None,
-        mcp_servers: tuple[_Optional, ...] | None = None,
-        profiles: Mapping[_Seat, _Optional] | None = None,
+        mcp_servers: tuple[_Name, ...] | None = None,
+        profiles: Mapping[_Seat, _Name] | None = None,
     ) -> Described:
         """What is left out stays, and so do the other seats' profiles. An empty string clears."""
         for seat in (default_seat, *(seat for seat, to in (profiles or {}).items() if to)):
             if seat:
                 known_seat(self._services, seat)
+        warnings = list[str]()
 
         def change(old: Workspace) -> Workspace:
             servers = old.mcp_servers if mcp_servers is None else mcp_servers
@@ -119,16 +121,16 @@ class Nodes(Desk):
                 mcp_servers=[server for server in dict.fromkeys(servers) if server],
                 profiles={s: to for s, to in {**old.profiles, **(profiles or {})}.items() if to},
             )
-            personas.check(self._services, new)
+            warnings[:] = _faults_kept(self._services, old, new)
             return new
 
         node = await self._db.run(nodes.amend, await node_or_here(self._services, name), change)
         if default_seat is None:
-            return await self._changed("set", node.name) | {"warnings": []}
+            return await self._changed("set", node.name) | {"warnings": warnings}
         subtree = [*(await self._db.run(nodes.read)).subtree(node)]
         described = await self._changed("set", node.name, subtree)
         channel_ids = [each.id for below in subtree for each in below.channels]
-        warnings = await unheard(self._services, default_seat or HELIX, channel_ids)
+        warnings += await unheard(self._services, default_seat or HELIX, channel_ids)
         return described | {"warnings": warnings}
 
     async def _changed(
@@ -182,6 +184,15 @@ async def unheard(services: Services, seat: str, channel_ids: Collection[str]) -
                 "Invite it, or choose another with `helix workspace set --default-seat`."
             )
     return warnings
+
+
+def _faults_kept(services: Services, old: Workspace, new: Workspace) -> list[str]:
+    """Refuse a new fault. Old ones are only warned of, so that they can be mended one by one."""
+    before, after = personas.faults(services, old), personas.faults(services, new)
+    for choice, fault in after.items():
+        if choice not in before:
+            raise HelixError(fault)
+    return [f"Still to put right: {fault}" for fault in dict.fromkeys(after.values())]
 
 
 async def _readable(services: Services) -> frozenset[str] | None:

@@ -31,11 +31,9 @@ class Profiles(Desk):
         problems = [each["problem"] for each in profiles if each["problem"]]
         projects = await self._db.run(workspaces.every)
         for workspace in projects:
-            try:
-                personas.check(self._services, workspace)
-            except HelixError as error:
-                if str(error) not in problems:
-                    problems.append(f"in the project `{workspace.name}`: {error}")
+            for fault in dict.fromkeys(personas.faults(self._services, workspace).values()):
+                if fault not in problems:
+                    problems.append(f"in the project `{workspace.name}`: {fault}")
         if problems:
             raise HelixError("\n".join(problems))
         return {"profiles": len(profiles), "projects": len(projects)}
