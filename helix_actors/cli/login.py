@@ -38,7 +38,7 @@ def _log_in_on(host: str, name: str, settings: AccountConfig) -> None:
     """A copy of the daemon's own login would not last: each refresh voids the token before it."""
     vendor = _vendor_to_log_in(name, settings)
     command = PurePath(settings.command or vendor.name).name
-    if ssh.attend(host, "login", name, vendor.name, command):
+    if ssh.attend(host, "login", name, vendor.name, command, host):
         raise HelixError(f"the login on `{host}` did not finish; see above for why")
 
 
@@ -54,10 +54,10 @@ def _vendor_to_log_in(name: str, settings: AccountConfig) -> Vendor:
     return vendor
 
 
-def run_login(home: Home, name: str, settings: AccountConfig) -> None:
+def run_login(home: Home, name: str, settings: AccountConfig, host: str | None = None) -> None:
     vendor = _vendor_to_log_in(name, settings)
     os.umask(0o077)
-    program = find_program(vendor, settings.command)
+    program = find_program(vendor, settings.command, host)
     account, is_new = Credentials(home).account(name, settings), not home.account(name).exists()
     jail = Jail.probe([home.settings, home.state])
     command = jail.login(program, account, vendor.login(account))

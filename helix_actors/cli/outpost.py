@@ -17,9 +17,9 @@ def serve(key: UUID) -> None:
 
 
 @app.command()
-def login(account: str, provider: str, command: str) -> None:
+def login(account: str, provider: str, command: str, host: str) -> None:
     from helix_actors.cli.login import run_login
     from helix_actors.config import AccountConfig
     from helix_actors.machines import outpost
 
-    run_login(outpost.home(), account, AccountConfig(provider=provider, command=command))
+    run_login(outpost.home(), account, AccountConfig(provider=provider, command=command), host)

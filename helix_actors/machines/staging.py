@@ -73,7 +73,8 @@ async def place(site: Site, past: Past, provider: str) -> tuple[Path, str | None
 
 async def stage(site: Site, past: Past, casting: Casting) -> Stage:
     vendor, folder, persona = VENDORS[casting.vendor], site.folder(past.berth), casting.persona
-    program = find_program(vendor, casting.command)
+    workspace = past.berth.workspace
+    program = find_program(vendor, casting.command, workspace.host if workspace else None)
     profile, provider_id = await place(site, past, vendor.name)
     directory = site.home.account(casting.account)
     session = Session(

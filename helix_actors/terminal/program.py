@@ -41,12 +41,16 @@ class Program:
         return False
 
 
-def find_program(vendor: Vendor, command: str | None) -> Program:
+def find_program(vendor: Vendor, command: str | None, host: str | None = None) -> Program:
+    """`host` is what the daemon calls this machine, if that is not its own."""
     found = shutil.which(command or vendor.name)
     if found is None:
+        where, or_else = "", "set the account's `command` to its full path"
+        if host:
+            where, or_else = f" on `{host}`", "put it on the PATH of a login shell there"
         raise HelixError(
-            f"the program `{command or vendor.name}` was not found; install it with "
-            f"`npm install -g {vendor.package}`, or set the account's `command` to its full path"
+            f"the program `{command or vendor.name}` was not found{where}; install it with "
+            f"`npm install -g {vendor.package}`, or {or_else}"
         )
     executable = Path(found).resolve()
     with executable.open("rb") as file:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from helix_actors.services import Services
 from helix_actors.store import worktrees
 from helix_actors.store.conversations import Conversation
+from helix_actors.workspaces.survey import find_again
 from helix_actors.workspaces.worktrees import make_ready
 from protocols.git import briefing
 
@@ -15,6 +16,8 @@ async def furnish(services: Services, conversation: Conversation, veiled: Sequen
     Return what its model should know of the place.
     """
     workspace = conversation.workspace
+    if workspace and workspace.directory:
+        await services.machine(workspace).run(find_again, workspace.directory)
     if not (workspace and workspace.repository):
         return ""
     worktree = await services.db.run(worktrees.claim, conversation)

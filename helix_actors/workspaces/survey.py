@@ -51,6 +51,14 @@ async def survey(
     return wanted
 
 
+async def find_again(site: Site, directory: str) -> None:
+    """Or a jail would make it anew, empty, as where a disk is not mounted."""
+    if not os.path.isdir(directory):  # noqa: PTH112  # it does not raise for a lack of permission
+        raise HelixError(
+            f"the project's directory, {directory}, is missing or cannot be read; put it back"
+        )
+
+
 async def _as_repository(wanted: Workspace, source: str) -> Workspace:
     git = Git.operators(_ANSWER_SECONDS)
     try:
@@ -68,9 +76,8 @@ async def _as_repository(wanted: Workspace, source: str) -> Workspace:
     usual = [name for name in ("main", "master") if name in branches]
     branch = wanted.branch or [*heads, *usual, *(branches if len(branches) == 1 else ()), "main"][0]
     if branches and branch not in branches:
-        raise HelixError(
-            f"{source} has no branch `{branch}`; choose one of: {', '.join(branches[:20])}"
-        )
+        lack = f"branch `{branch}`;" if wanted.branch else "default branch; with `--branch`,"
+        raise HelixError(f"{source} has no {lack} choose one of: {', '.join(branches[:20])}")
     if branch.startswith("-") or not await git.holds("check-ref-format", f"refs/heads/{branch}"):
         raise HelixError(f"git does not allow a branch to be called `{branch}`; choose another")
     return evolve(wanted, repository=source, branch=branch)

@@ -244,6 +244,31 @@ def project(team, *seats, **settings):
     return name, room
 
 
+def test_a_program_that_the_host_lacks_is_asked_for_there(team):
+    team.helix.config["accounts"]["lacking"] = {"provider": "claude", "command": "/x/absent"}
+    team.helix.add_account("keyed", "claude", MADE_UP_KEY)
+    team.helix.config["accounts"]["keyed"]["command"] = "/x/absent"
+    team.configure("wary", account="keyed")
+    cure = re.compile(f"`absent` was not found on `{HOST}`; .* PATH of a login shell there")
+    question = team.ask("@wary")
+    assert cure.search(team.notice(question, "cannot-start"))
+    team.configure("wary", account="claude")
+    _, shown = converse(team.helix, "account", "login", "lacking", "--host", HOST, answers=[])
+    assert cure.search(shown)
+    team.answer(question)
+
+
+def test_a_directory_that_has_gone_is_not_made_anew(team):
+    (notes := team.far.home / "my notes").mkdir()
+    _, room = project(team, "claude", source=str(notes))
+    away = notes.rename(notes.with_name("away"))
+    question = team.ask("@claude", channel=room)
+    assert f"{notes}, is missing" in team.notice(question, "cannot-start")
+    assert not notes.exists()
+    away.rename(notes)
+    team.answered_once_in_order([question, team.ask("@claude", channel=room)])
+
+
 def test_a_room_can_leave_a_host_that_is_gone(team):
     _, room = project(team, "claude")
     lost, hold = team.under_way("claude", channel=room)

@@ -17,6 +17,9 @@ def test_a_repository_is_found_however_it_is_typed(settle, source, monkeypatch):
     assert settle(source, evolve(WANTED, branch="next")).branch == "next"
     with pytest.raises(HelixError, match="no branch `gone`; choose one of: next, trunk"):
         settle(source, evolve(WANTED, branch="gone"))
+    git(source, "checkout", "--detach")
+    with pytest.raises(HelixError, match="no default branch; with `--branch`, choose one of: next"):
+        settle(source)
 
 
 def test_a_source_is_never_an_option(settle, tmp_path):
