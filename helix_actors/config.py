@@ -287,6 +287,9 @@ class HttpConfig(Table):
     port: int = Field(default=7411, ge=0, le=65535)
 
 
+USUAL_PORT = 7410
+
+
 class WebConfig(Table):
     host: str = "127.0.0.1"
     port: int | None = Field(default=None, ge=0, le=65535)

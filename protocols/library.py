@@ -33,6 +33,8 @@ class Version:
     created_at: datetime
     source: str | None
     """The post that carries the file, if it can be linked to."""
+    file: str | None
+    """The attachment that it was kept from."""
     thread: str | None
 
     def __str__(self) -> str:
@@ -97,6 +99,11 @@ def keep_report(lines: Sequence[str]) -> Notice:
         "Attach files to that message, or write it as a reply to a post that has some."
     )
     return Notice("kept", "\n".join(lines) or nothing)
+
+
+def kept_for(person: str, version: Version) -> Notice:
+    topic = f"kept-{_mark(version.name)}-{version.number}"
+    return Notice(topic, f"{kept(version, is_new=True)} `{person}` asked me to.")
 
 
 def listing(versions: Sequence[tuple[Version, str | None]], post_length: int) -> Notice:

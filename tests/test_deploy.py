@@ -31,6 +31,7 @@ def test_mattermost_is_the_team_edition_with_bots_on_and_calls_ai_and_diagnostic
     assert settings["MM_LOGSETTINGS_ENABLEDIAGNOSTICS"] == "false"
     plugins = json.loads(settings["MM_PLUGINSETTINGS_PLUGINSTATES"])  # it ignores wrong JSON
     assert plugins["com.mattermost.calls"] == plugins["mattermost-ai"] == {"Enable": False}
+    assert plugins["helix"] == {"Enable": True}
 
 
 def test_what_the_doctor_assumes_of_the_service_is_what_is_shipped(monkeypatch, tmp_path):

@@ -20,8 +20,9 @@ services:
       # What `helix init` needs.
       MM_SERVICESETTINGS_ENABLEBOTACCOUNTCREATION: "true"
       MM_SERVICESETTINGS_ENABLEUSERACCESSTOKENS: "true"
+      MM_PLUGINSETTINGS_ENABLEUPLOADS: "true"
       # This replaces the whole list, so a plugin that you want must be named here too.
-      MM_PLUGINSETTINGS_PLUGINSTATES: '{"com.mattermost.calls": {"Enable": false}, "mattermost-ai": {"Enable": false}}'
+      MM_PLUGINSETTINGS_PLUGINSTATES: '{"helix": {"Enable": true}, "com.mattermost.calls": {"Enable": false}, "mattermost-ai": {"Enable": false}}'
       # Usage reports, crash reports, and the security check, which also sends user counts.
       MM_LOGSETTINGS_ENABLEDIAGNOSTICS: "false"
       MM_LOGSETTINGS_ENABLESENTRY: "false"

@@ -42,12 +42,13 @@ from helix_actors.actors.steward import Steward
 from helix_actors.actors.work import WorkOrders
 from helix_actors.chat.builtin.client import BuiltIn
 from helix_actors.chat.mattermost.client import Mattermost
+from helix_actors.config import USUAL_PORT
 from helix_actors.control.health import health_app
 from helix_actors.control.listener import Listener
 from helix_actors.control.server import ControlSocket
 from helix_actors.services import Services
 from helix_actors.tools.server import tool_app
-from helix_actors.web.app import USUAL_PORT, web_app
+from helix_actors.web.app import web_app
 from supervisors import Child, Intensity, Policy, Ref, Strategy, Supervisor
 
 _ESCALATE = Policy(intensity=Intensity(0))

@@ -28,6 +28,8 @@ workspace.app.add_typer(branches.app)
 app.add_typer(profiles.app, name="profile")
 app.add_typer(outpost.app, name="outpost", hidden=True)
 app.add_typer(order.app, name="order")
+plugin = group("Put the plugin into Mattermost.")
+app.add_typer(plugin, name="plugin")
 app.add_typer(room, name="room")
 app.add_typer(person, name="person")
 app.add_typer(seat, name="seat")
@@ -78,11 +80,33 @@ def init(
     operator: Annotated[
         bool | None, Option("--operator/--no-operator", help="Name the admin as an operator.")
     ] = None,
+    plugin: Annotated[bool, Option(help="Install the Mattermost plugin.")] = True,
 ) -> None:
     """Join a Mattermost team: make the seats' bots, and map a channel. Safe to repeat."""
     from helix_actors.cli.init import Answers, initialise
 
-    initialise(Home.find(), Answers(url, team, channel, admin_token_file, brain, model, operator))
+    given = Answers(url, team, channel, admin_token_file, brain, model, operator, plugin)
+    initialise(Home.find(), given)
+
+
+@plugin.command("install")
+def install_plugin(admin_token_file: AdminTokenFile = None) -> None:
+    """Upload and enable it, in place of any earlier version."""
+    from helix_actors.cli.plugin import install
+
+    install(Home.find(), admin_token_file)
+
+
+@plugin.command("save")
+def save_plugin(
+    output: Annotated[Path, Option("--output", "-o", help="The file.")] = Path(
+        "helix-plugin.tar.gz"
+    ),
+) -> None:
+    """Write its bundle, to upload by hand."""
+    from helix_actors.cli.plugin import save
+
+    save(Home.find(), output)
 
 
 @app.command()

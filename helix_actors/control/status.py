@@ -56,21 +56,29 @@ async def status(services: Services, root: Ref) -> dict[str, Any]:
     }
 
 
+async def seat_states(services: Services, root: Ref) -> dict[str, str]:
+    seats = await (root / SEATS).snapshot()
+    return {name: _state_of(seats.at(name)) for name in services.config.seats}
+
+
+def _state_of(seat: Node) -> str:
+    state = str(seat.details.get("seat", "starting"))
+    conversations = [child.details for child in seat.children if child.details]
+    if state == "ready" and any(c["blocked_by"] is not None for c in conversations):
+        return "blocked"
+    return "working" if state == "ready" and any(c["turn"] for c in conversations) else state
+
+
 def _seat(services: Services, tree: Node, name: str) -> dict[str, Any]:
     config, node = services.config, tree.at(f"{SEATS}/{name}")
     connection = tree.at(f"{CHAT}/{services.chats.main.name}/{name}")
     details, connected = node.details, bool(connection.details.get("connected"))
     conversations = [dict(child.details) for child in node.children if child.details]
-    state = details.get("seat", "starting")
-    if state == "ready" and any(c["blocked_by"] is not None for c in conversations):
-        state = "blocked"
-    elif state == "ready" and any(c["turn"] for c in conversations):
-        state = "working"
     account = config.accounts.get(str(details.get("account")))
     model = config.model_of(name, str(details["account"])) if account else None
     cpu = tree.at(models.path_of(model)).details if account and account.is_cpu else {}
     return {
-        "state": state,
+        "state": _state_of(node),
         "reason": details.get("reason"),
         "account": details.get("account"),
         "provider": account and account.provider,

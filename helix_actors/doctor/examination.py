@@ -11,7 +11,7 @@ from attrs import evolve
 from helix_actors.chat.mattermost.rest import Rest
 from helix_actors.config import Config, load_config
 from helix_actors.credentials import Credentials
-from helix_actors.doctor import local
+from helix_actors.doctor import local, plugin
 from helix_actors.doctor.daemon import DaemonChecks
 from helix_actors.doctor.findings import Check, Finding, Level, Note, run_check
 from helix_actors.doctor.team import TOKEN_CURE, BotChecks
@@ -24,7 +24,7 @@ from helix_actors.terminal.jail import Jail
 
 _ORDER = (
     *("configuration", "profiles", "confinement", "database", "program", "systemd", "login"),
-    *("endpoint", "model", "token", "membership", "daemon"),
+    *("endpoint", "model", "token", "membership", "plugin", "daemon"),
 )
 
 
@@ -57,6 +57,8 @@ class _Examination:
             if config and config.mattermost:
                 rest = Rest(config.mattermost.url, TOKEN_CURE)
                 await stack.enter_async_context(aclosing(rest))
+                check = partial(plugin.check, rest, self._credentials)
+                nursery.start_soon(self._record, "plugin", check)
                 for seat in config.seats:
                     nursery.start_soon(self._check_bot, BotChecks(rest, self._credentials, seat))
         self._findings.sort(key=lambda f: (f.seat or "", _ORDER.index(f.check), f.account or ""))

@@ -5,16 +5,21 @@ import hashlib
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
 from typing import BinaryIO
 
 import trio
 
 from helix_actors.backup.masking import Mask
-from helix_actors.errors import HelixError
+from helix_actors.chat.transfer import persevere
+from helix_actors.errors import HelixError, Outage
 from helix_actors.services import Services
 from helix_actors.store import contents
 from helix_actors.store.contents import Content
-from protocols.library import size_of
+from helix_actors.store.documents import Entry
+from protocols.chat import Attachment, Post
+from protocols.library import document_name, not_kept, size_of
 
 LARGEST = 256 * 2**20
 """Whatever a chat server allows."""
@@ -43,6 +48,21 @@ async def take_in(services: Services, source: BinaryIO, limit: int) -> Content:
         content = await trio.to_thread.run_sync(_examine, source, copy, min(limit, LARGEST), mask)
         await contents.save(services.db, content, copy)
     return content
+
+
+async def fetch_entry(services: Services, seat: str, post: Post, file: Attachment) -> Entry | str:
+    """An attachment's entry, or why it has none."""
+    chat, name = services.chats.of(post.channel_id), document_name(file.name)
+    try:
+        with scratch_file(services) as copy:
+            place = Path(f"/proc/self/fd/{copy.fileno()}")
+            await persevere(chat, seat, partial(chat.download, seat, file, place))
+            content = await take_in(services, copy, LARGEST)
+    except Outage:
+        raise
+    except HelixError as error:
+        return not_kept(name, str(error).rstrip("."))
+    return Entry(name=name, content=content, author=post.author.name, source=post.id, file=file.id)
 
 
 def _examine(source: BinaryIO, copy: BinaryIO, limit: int, mask: Mask) -> Content:

@@ -21,12 +21,13 @@ class Entry:
     author: str
     turn_id: int | None = None
     source: str | None = None
+    file: str | None = None
 
 
 _VERSIONS = """
     select versions.id, rooms.chat_id, kind, rooms.name as room, documents.name, number,
            versions.hash, versions.size, is_text is true as is_text, content is null as withdrawn,
-           author, turn_id, created_at, posts.thread,
+           author, turn_id, created_at, posts.thread, file,
            case when moved is not true and content is not null then source end as source
     from documents join rooms on rooms.id = room_id join versions on document_id = documents.id
     left join contents on contents.hash = content
@@ -43,6 +44,11 @@ async def in_rooms(
             order by room, rooms.id, documents.name, number desc""",
         *(channel_ids, name),
     )
+    return list(map(_from_row, rows))
+
+
+async def carried_by(db: Connection, chat_id: str) -> list[Version]:
+    rows = await db.fetch(f"{_VERSIONS} where source = $1 and content is not null", chat_id)
     return list(map(_from_row, rows))
 
 
@@ -69,12 +75,13 @@ async def add(db: Connection, post_id: int, entry: Entry) -> tuple[Version, bool
                and (turn_id = $5 or source = $6)
            ), new as (
                insert into versions
-                   (document_id, number, hash, content, size, author, turn_id, source)
-               select $1, coalesce(max(number), 0) + 1, $2, $2, $3, $4, $5, $6 from versions
+                   (document_id, number, hash, content, size, author, turn_id, source, file)
+               select $1, coalesce(max(number), 0) + 1, $2, $2, $3, $4, $5, $6, $7 from versions
                where document_id = $1 having not exists (select from same) returning id
            ), arrived as (update contents set awaited_until = null where hash = $2)
            select id, true from new union all select id, false from same""",
         *(document_id, content.hash, content.size, entry.author, entry.turn_id, entry.source),
+        entry.file,
     )
     assert row
     return await get(db, row[0]), row[1]

@@ -19,6 +19,40 @@ class Keep:
     """The order itself, or the nearest earlier post in its thread, whichever has files."""
 
 
+@frozen
+class Carrier:
+    """A post whose files might be kept, and the seats in its room."""
+
+    id: int
+    post: Post
+    seats: Sequence[str]
+
+
+_SEATS = "select seat from conversations where room_id = rooms.id and is_member and is_rooms"
+
+
+async def carrier(db: Connection, chat_id: str) -> Carrier | None:
+    row = await db.fetchrow(
+        f"""select posts.*, rooms.chat_id as channel, array({_SEATS}) as seats
+            from posts join rooms on rooms.id = room_id where posts.chat_id = $1 and not deleted""",
+        chat_id,
+    )
+    return Carrier(row["id"], posts.from_row(row, row["channel"]), row["seats"]) if row else None
+
+
+async def has_seats(db: Connection, channel_id: str) -> bool:
+    query = f"select exists ({_SEATS}) from rooms where chat_id = $1"
+    return bool(await db.fetchval(query, channel_id))
+
+
+async def keep_one(db: Connection, post_id: int, seat: str, entry: Entry, person: str) -> None:
+    """At a person's click. The room is told, as it is of a `keep`."""
+    async with db.transaction():
+        if not await _is_deleted(db, entry):
+            version, _ = await documents.add(db, post_id, entry)
+            await outbox.add_notice(db, post_id, seat, library.kept_for(person, version))
+
+
 async def channels(db: Connection) -> list[str]:
     """Those in which one is waiting."""
     rows = await db.fetch(
@@ -58,8 +92,13 @@ async def finish(db: Connection, keep: Keep, results: Sequence[Entry | str]) -> 
 
 
 async def _keep(db: Connection, keep: Keep, entry: Entry) -> str:
-    # The lock makes a deletion wait, so that it finds the version to withdraw.
-    if await db.fetchval("select deleted from posts where chat_id = $1 for share", entry.source):
+    if await _is_deleted(db, entry):
         return library.not_kept(entry.name, "its post has been deleted")
     version, is_new = await documents.add(db, keep.post_id, entry)
     return library.kept(version, is_new=is_new)
+
+
+async def _is_deleted(db: Connection, entry: Entry) -> bool:
+    """The lock makes a deletion wait, so that it finds the version to withdraw."""
+    query = "select deleted from posts where chat_id = $1 for share"
+    return bool(await db.fetchval(query, entry.source))

@@ -1,5 +1,6 @@
 """Read-only views for operators."""
 
+from collections.abc import Collection
 from typing import Any
 
 from helix_actors.store.database import Connection
@@ -34,6 +35,21 @@ async def mailboxes_in(db: Connection, room_id: int) -> dict[str, tuple[str | No
         room_id,
     )
     return {seat: (asker, waiting) for seat, asker, waiting in rows}
+
+
+async def activity(db: Connection, channel_ids: Collection[str]) -> dict[str, list[Report]]:
+    """By channel, the seats that have a message there."""
+    rows = await db.fetch(
+        f"""select chat_id, seat, bool_or(state <> 'queued')
+            from turns join conversations c on c.id = conversation_id
+            join rooms on rooms.id = c.room_id where {IN_MAILBOX} group by 1, 2 order by 1, 2"""
+    )
+    found: dict[str, list[Report]] = {}
+    for channel, seat, is_working in rows:
+        if channel in channel_ids:
+            state = "working" if is_working else "queued"
+            found.setdefault(channel, []).append({"seat": seat, "state": state})
+    return found
 
 
 async def list_turns(db: Connection, seat: str | None, finished: bool, limit: int) -> list[Report]:

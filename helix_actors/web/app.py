@@ -2,29 +2,27 @@
 
 import re
 from pathlib import Path
-from typing import Any
 
-from pydantic import RootModel
 from starlette.applications import Starlette
 from starlette.datastructures import MutableHeaders
 from starlette.middleware.gzip import GZipMiddleware
-from starlette.requests import Request
 from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from helix_actors.control.actions import Actions
-from helix_actors.control.actions.desk import acting
+from helix_actors.plugin.api import plugin_app
+from helix_actors.plugin.bundle import PATH
 from helix_actors.services import Services
+from helix_actors.web.actions import action_route
 from helix_actors.web.chat import ChatApi
 from helix_actors.web.councils import council_routes
-from helix_actors.web.gate import Gate, Login, read_form
+from helix_actors.web.live import live_route
+from helix_actors.web.logins import PageGate
 from helix_actors.web.orders import order_routes
-from helix_actors.web.sockets import Sockets
+from helix_actors.web.sockets import terminal_route
 from helix_actors.web.tree import tree_route
 from supervisors import Ref
-
-USUAL_PORT = 7410
 
 _HASHED = re.compile(r"/assets/.*-[\w-]{8}\.\w+")
 _HEADERS = {
@@ -36,27 +34,18 @@ _HEADERS = {
 }
 
 
-class _Arguments(RootModel[dict[str, Any]]):
-    pass
-
-
 def web_app(services: Services, root: Ref) -> ASGIApp:
-    gate, actions = Gate(services), Actions(services, root)
-
-    async def act(login: Login, request: Request) -> object:
-        login.require_operator()
-        arguments = await read_form(request, _Arguments)
-        acting.set(login.user.name)
-        return await actions.perform(request.path_params["name"], arguments.root)
-
+    gate = PageGate(services)
     page = StaticFiles(directory=Path(__file__).with_name("static"), html=True, check_dir=False)
     routes = [
         *ChatApi(services).routes(gate),
         *council_routes(services, gate),
         *order_routes(services, gate),
         tree_route(services, gate),
-        *Sockets(services, root, gate).routes(),
-        gate.route("POST", "actions/{name}", act),
+        live_route(services, gate),
+        terminal_route(services, root, gate),
+        action_route(Actions(services, root), gate),
+        Mount(PATH, plugin_app(services, root)),
         Mount("/", _only_http(GZipMiddleware(page, compresslevel=4))),
     ]
     return _with_headers(Starlette(routes=routes))

@@ -12,7 +12,8 @@ from helix_actors.chat.builtin import channels, files, membership, model, people
 from helix_actors.chat.builtin.model import Channel, Draft, PeopleChanged
 from helix_actors.services import Services
 from helix_actors.store import rooms
-from helix_actors.web.gate import Gate, Login, NotLoggedIn, read_form
+from helix_actors.web.gate import NotLoggedIn, read_form
+from helix_actors.web.logins import Login, PageGate
 from protocols.chat import RoomKind
 from protocols.routing import HELIX
 
@@ -63,7 +64,7 @@ class ChatApi:
     def __init__(self, services: Services) -> None:
         self._services, self._db, self._server = services, services.db, services.chats.server
 
-    def routes(self, gate: Gate) -> list[Route]:
+    def routes(self, gate: PageGate) -> list[Route]:
         return [
             gate.route("POST", "channels/{id}/posts", self._post),
             gate.route("GET", "channels/{id}/posts", self._page),

@@ -1,27 +1,24 @@
-"""The way in. Every route of the API passes here, and so needs a login.
-
-A login is a bearer token. A cookie would also go to every other port of the same host, where a
-seat with tools can listen.
-"""
+"""The way in. Every route of the API passes a gate, and so needs a login."""
 
 import json
 import logging
 import traceback
-from collections.abc import Awaitable, Callable
-from typing import TypeVar
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable, Collection
+from typing import ClassVar, Generic, TypeVar
 
 import asyncpg
 import attrs
 from pydantic import BaseModel, ValidationError
-from starlette.requests import ClientDisconnect, Request
+from starlette.requests import ClientDisconnect, HTTPConnection, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from helix_actors.chat.builtin import channels, people
-from helix_actors.chat.builtin.model import Forbidden, NotFound, TooLarge, User
+from helix_actors.chat.builtin.model import Forbidden, NotFound, TooLarge
 from helix_actors.errors import HelixError, Outage
 from helix_actors.services import Services
 from protocols.control import LINE_LIMIT
+from supervisors import ActorGone
 
 Form = TypeVar("Form", bound=BaseModel)
 
@@ -34,37 +31,46 @@ _STATUSES = {NotLoggedIn: 401, Forbidden: 403, NotFound: 404, TooLarge: 413, Out
 
 
 @attrs.frozen
-class Login:
-    user: User
-    token: str = attrs.field(repr=False)
+class Visitor(ABC):
+    name: str
     is_operator: bool
+
+    @abstractmethod
+    async def channels(self) -> Collection[str]:
+        """The ids of those that they can read."""
+
+    @abstractmethod
+    async def can_read(self, channel_id: str) -> bool: ...
+
+    async def may_look_into(self, channel_id: str | None) -> bool:
+        """At its councils and its order. Its posts and files are for its readers alone."""
+        return self.is_operator or (channel_id is not None and await self.can_read(channel_id))
 
     def require_operator(self) -> None:
         if not self.is_operator:
             raise Forbidden("only an operator may do that")
 
 
-class Gate:
+V = TypeVar("V", bound=Visitor, covariant=True)
+
+
+class Gate(ABC, Generic[V]):
+    recheck_seconds: ClassVar[float]
+    """How long a WebSocket may go on without its login being looked at."""
+
     def __init__(self, services: Services) -> None:
         self._services = services
 
-    async def admit(self, token: str) -> Login:
-        services, chats = self._services, self._services.chats
-        if (user := await services.db.run(people.logged_in, token)) is None:
-            raise NotLoggedIn("you are not logged in; ask an operator for a link")
-        return Login(user, token, user.name in chats.operators(services.config, chats.built_in))
-
-    async def may_look_into(self, login: Login, channel_id: str | None) -> bool:
-        """At its councils and its order. Its posts are for its members alone."""
-        channel = await self._services.db.run(channels.get, channel_id or "")
-        return login.is_operator or bool(channel and channel.admits(login.user))
+    @abstractmethod
+    async def admit(self, connection: HTTPConnection, token: str) -> V:
+        """`token` is the request's bearer token, or the one in a WebSocket's first message."""
 
     def route(
-        self, method: str, path: str, handle: Callable[[Login, Request], Awaitable[object]]
+        self, method: str, path: str, handle: Callable[[V, Request], Awaitable[object]]
     ) -> Route:
         async def admitted(request: Request) -> object:
             token = request.headers.get("Authorization", "").removeprefix("Bearer ")
-            return await handle(await self.admit(token), request)
+            return await handle(await self.admit(request, token), request)
 
         return self.open_route(method, path, admitted)
 
@@ -95,6 +101,8 @@ class Gate:
             case HelixError():
                 kinds = (status for kind, status in _STATUSES.items() if isinstance(error, kind))
                 return next(kinds, 400), str(error)
+            case ActorGone():
+                return 503, "Helix is starting; try again"
             case ValidationError():
                 first = error.errors()[0]
                 return 400, ": ".join([*map(str, first["loc"][:1]), first["msg"]])

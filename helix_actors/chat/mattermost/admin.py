@@ -1,11 +1,12 @@
 """What Helix's commands do with an administrator's token. Every step is safe to repeat."""
 
+from io import BytesIO
 from typing import Any
 from urllib.parse import quote
 
 from helix_actors.chat.interface import TokenRejected
 from helix_actors.chat.mattermost import wire
-from helix_actors.chat.mattermost.rest import Refused, Rest
+from helix_actors.chat.mattermost.rest import Refused, Rest, Upload
 from helix_actors.credentials import Bot, Credentials
 from helix_actors.errors import HelixError
 
@@ -64,6 +65,17 @@ class Admin:
         member = {"user_id": bot.user_id}
         await self._call("POST", f"/teams/{team_id}/members", {"team_id": team_id, **member})
         await self._call("POST", f"/channels/{channel_id}/members", member)
+
+    async def install(self, plugin_id: str, bundle: bytes) -> None:
+        """In place of any earlier version."""
+        form = Upload({"force": "true"}, {"plugin": (f"{plugin_id}.tar.gz", BytesIO(bundle))})
+        await self._call("POST", "/plugins", form)
+        await self._call("POST", f"/plugins/{plugin_id}/enable")
+        if plugin_id not in [each["id"] for each in await self._call("GET", "/plugins/webapp")]:
+            raise HelixError(
+                "Mattermost took it and left it off; if MM_PLUGINSETTINGS_PLUGINSTATES is set, "
+                f"enable `{plugin_id}` there"
+            )
 
     async def _bot_user(self, seat: str, saved: Bot | None) -> str:
         found = await self._find(f"/users/username/{seat}")

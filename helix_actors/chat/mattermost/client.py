@@ -23,6 +23,7 @@ from helix_actors.chat.interface import (
 from helix_actors.chat.mattermost import branching, openness, wire
 from helix_actors.chat.mattermost.history import read_history
 from helix_actors.chat.mattermost.rest import Rest, Upload
+from helix_actors.chat.mattermost.sessions import Sessions
 from helix_actors.chat.mattermost.stream import Stream
 from helix_actors.credentials import Bot
 from protocols.chat import Attachment, Author, Channel, Post, RoomKind
@@ -37,6 +38,9 @@ class Mattermost:
     def __init__(self, url: str, read_bots: Callable[[], Mapping[str, Bot]]) -> None:
         self.post_length = 4000  # what the oldest servers allow, until `check` has asked
         self.file_bytes = 100 * 2**20  # the default
+        self.site_url = url
+        """The address that people open, once `check` has asked."""
+        self.sessions = Sessions(url)
         self._rest = Rest(url, "a bot's token; run `helix init` again to make a new one")
         self._read_bots = read_bots
         self._streams: dict[str, Stream] = {}
@@ -47,9 +51,10 @@ class Mattermost:
 
     async def aclose(self) -> None:
         await self._rest.aclose()
+        await self.sessions.aclose()
 
     def link(self, channel_id: str, post_id: str, thread: str | None) -> str:
-        return f"{self._rest.url}/_redirect/pl/{post_id}"
+        return f"{self.site_url}/_redirect/pl/{post_id}"
 
     async def check(self, seat: str) -> None:
         self._load_bots()  # `helix init` may have replaced a token
@@ -57,6 +62,7 @@ class Mattermost:
         settings = await self._call(seat, "GET", "/config/client", format="old")
         self.post_length = int(settings.get("MaxPostSize") or self.post_length)
         self.file_bytes = int(settings.get("MaxFileSize") or self.file_bytes)
+        self.site_url = settings.get("SiteURL") or self._rest.url
 
     async def listen(self, seat: str, report: Callable[[ChatEvent], None]) -> NoReturn:
         await self.check(seat)  # the WebSocket takes any token, and says nothing to a bad one
@@ -64,12 +70,7 @@ class Mattermost:
         await stream.run(self._bot(seat).token, report, partial(self._translate, seat))
 
     async def channels(self, seat: str) -> Collection[str]:
-        # By team, since older servers have no other list. Each team's holds the direct messages.
-        found: set[str] = set()
-        for team in await self._call(seat, "GET", "/users/me/teams"):
-            channels = await self._call(seat, "GET", f"/users/me/teams/{team['id']}/channels")
-            found.update(channel["id"] for channel in channels)
-        return found
+        return await openness.joined(partial(self._call, seat))
 
     async def open_channels(self, seat: str, channel_id: str) -> Collection[str]:
         try:
@@ -186,7 +187,8 @@ class Mattermost:
         )
 
     async def upload(self, seat: str, channel_id: str, name: str, file: BinaryIO) -> str:
-        made = await self._call(seat, "POST", "/files", Upload(channel_id, name, file))
+        form = Upload({"channel_id": channel_id}, {"files": (name, file)})
+        made = await self._call(seat, "POST", "/files", form)
         return str(made["file_infos"][0]["id"])
 
     async def download(self, seat: str, file: Attachment, to: Path) -> None:

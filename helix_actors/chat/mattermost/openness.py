@@ -1,10 +1,19 @@
-"""Which public channels are open to everybody in a room."""
+"""Which channels somebody is in, and which public ones are open to everybody in a room."""
 
 from collections.abc import Awaitable, Callable
 from typing import Any
 
 Call = Callable[..., Awaitable[Any]]
-"""A request, as one seat."""
+"""A request, as one seat or person."""
+
+
+async def joined(call: Call) -> set[str]:
+    """By team, since older servers have no other list. Each team's holds the direct messages."""
+    found: set[str] = set()
+    for team in await call("GET", "/users/me/teams"):
+        channels = await call("GET", f"/users/me/teams/{team['id']}/channels")
+        found.update(channel["id"] for channel in channels)
+    return found
 
 
 async def open_channels(call: Call, channel_id: str) -> list[str]:

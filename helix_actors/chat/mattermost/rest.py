@@ -1,6 +1,6 @@
 """Requests to Mattermost. Every failure comes out as one of the interface's three errors."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from functools import lru_cache
 from typing import Any, BinaryIO
@@ -27,9 +27,8 @@ def _address(url: str, path: str) -> httpx.URL:
 class Upload:
     """Sent as a form, since the server takes an empty file in no other way."""
 
-    channel_id: str
-    name: str
-    file: BinaryIO
+    fields: Mapping[str, str]
+    files: Mapping[str, tuple[str, BinaryIO]]
 
 
 class Refused(ChatRefused):
@@ -67,8 +66,8 @@ class Rest:
             method,
             _address(self.url, path),
             params=query or None,
-            data={"channel_id": body.channel_id} if isinstance(body, Upload) else None,
-            files={"files": (body.name, body.file)} if isinstance(body, Upload) else None,
+            data=body.fields if isinstance(body, Upload) else None,
+            files=body.files if isinstance(body, Upload) else None,
             json=None if isinstance(body, Upload) else body,
             headers={"Authorization": f"Bearer {token}", "User-Agent": "Helix"},
             extensions={"timeout": _TIMEOUT},
@@ -119,6 +118,7 @@ class Rest:
             message = response.json()["message"]
         except (ValueError, LookupError, TypeError):
             message = None  # a proxy's page: with the server away, some answer 404
-        if message is not None and response.is_client_error:
+        is_switched_off = status == httpx.codes.NOT_IMPLEMENTED
+        if message is not None and (response.is_client_error or is_switched_off):
             return Refused(status, str(message), response.json().get("id"))
         return self.unavailable(f"HTTP {status}")

@@ -1,6 +1,6 @@
 """What an operator can ask of the daemon. Each is written once, however it is reached."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection
 from inspect import getmembers, iscoroutinefunction
 from typing import Any
 
@@ -11,6 +11,7 @@ from helix_actors.control.actions.attachments import Attachments
 from helix_actors.control.actions.branches import Branches
 from helix_actors.control.actions.councils import Councils
 from helix_actors.control.actions.daemon import Daemon
+from helix_actors.control.actions.desk import Desk
 from helix_actors.control.actions.documents import Documents
 from helix_actors.control.actions.nodes import Nodes
 from helix_actors.control.actions.people import People
@@ -37,11 +38,12 @@ _DESKS = (
 
 
 class Actions:
-    def __init__(self, services: Services, root: Ref) -> None:
+    def __init__(self, services: Services, root: Ref, without: Collection[type[Desk]] = ()) -> None:
         self._root = root
         self._table: dict[str, Callable[..., Awaitable[object]]] = {
             desk.prefix + name: method
             for desk in _DESKS
+            if desk not in without
             for name, method in getmembers(desk(services, root), iscoroutinefunction)
             if not name.startswith("_")
         }

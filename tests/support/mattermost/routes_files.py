@@ -12,16 +12,21 @@ from .web import Routes
 route = Routes()
 
 
-def form(call):
+def parts(call):
+    """Each field's name, file name and data."""
     head = f"Content-Type: {call.headers['content-type']}\r\n\r\n".encode()
-    channel_id, files, client_ids = call.query.get("channel_id"), [], []
     boundary = message_from_bytes(head).get_boundary().encode()
     for piece in (b"\r\n" + call.body).split(b"\r\n--" + boundary)[1:-1]:
         headers, _, data = piece.lstrip().partition(b"\r\n\r\n")
         part = message_from_bytes(headers, policy=policy.HTTP)
-        name = part.get_param("name", header="content-disposition")
-        if part.get_filename():
-            files.append((part.get_filename(), data))
+        yield part.get_param("name", header="content-disposition"), part.get_filename(), data
+
+
+def form(call):
+    channel_id, files, client_ids = call.query.get("channel_id"), [], []
+    for name, filename, data in parts(call):
+        if filename:
+            files.append((filename, data))
         elif name == "channel_id":
             channel_id = data.decode()
         else:

@@ -29,6 +29,7 @@ def client_config(call):
     }
     if call.user:
         config |= {"MaxPostSize": str(MAX_POST_SIZE), "MaxFileSize": str(call.state.max_file_size)}
+        config["SiteURL"] = call.state.site_url
     return config
 
 
@@ -54,9 +55,25 @@ def create_user(call):
 def login(call):
     state, name = call.state, call.field("login_id")
     user = find(state.users, username=name) or find(state.users, email=name)
-    if not user or state.passwords.get(user["id"]) != call.field("password"):
+    if not user or user["delete_at"] or state.passwords.get(user["id"]) != call.field("password"):
         raise ApiError(401, "api.user.login.invalid_credentials_email_username")
-    return JSONResponse(user, headers={"Token": state.open_session(user["id"])})
+    response = JSONResponse(user, headers={"Token": (token := state.open_session(user["id"]))})
+    if call.headers.get("x-requested-with") == "XMLHttpRequest":
+        response.set_cookie("MMAUTHTOKEN", token, httponly=True, samesite=None)
+    return response
+
+
+@route("POST", "/users/logout")
+def log_out(call):
+    del call.state.sessions[call.headers["authorization"].partition(" ")[2]]
+    return OK
+
+
+@route("DELETE", "/users/{user_id}")
+def deactivate(call, user_id):
+    require(is_admin(call.user))
+    call.person(user_id)["delete_at"] = call.state.now()
+    return OK
 
 
 @route("POST", "/users/ids")

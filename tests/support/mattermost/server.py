@@ -12,13 +12,20 @@ from hypercorn.config import Config
 from hypercorn.trio.tcp_server import TCPServer
 from hypercorn.trio.worker_context import WorkerContext
 
-from . import routes_channels, routes_files, routes_history, routes_posts, routes_users
+from . import (
+    routes_channels,
+    routes_files,
+    routes_history,
+    routes_plugins,
+    routes_posts,
+    routes_users,
+)
 from .faults import Fault, Wire
 from .hub import Hub
 from .state import State, find
 from .web import application
 
-MODULES = routes_posts, routes_history, routes_users, routes_channels, routes_files
+MODULES = routes_posts, routes_history, routes_users, routes_channels, routes_files, routes_plugins
 
 
 def on_loop(method):
@@ -60,6 +67,9 @@ class StandIn:
 
     pending_lifetime = setting("pending_lifetime")
     bot_creation = setting("bot_creation")
+    plugin_uploads = setting("plugin_uploads")
+    plugins = setting("plugins")
+    site_url = setting("site_url")
     max_file_size = setting("max_file_size")
 
     def __init__(self):

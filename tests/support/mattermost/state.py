@@ -74,7 +74,9 @@ class State:
         self.files, self.contents, self.hooks = {}, {}, {}
         self.pending = {}  # pending_post_id -> (when, post id or None while it is being saved)
         self.pending_lifetime = 30.0
-        self.bot_creation = True
+        self.bot_creation = self.plugin_uploads = True
+        self.plugins, self.enabled_plugins = {}, set()  # id -> its files, by path
+        self.site_url = ""
         self.max_file_size = 100 * 2**20
         self._clock = 0
         self.admin = self.add_user("admin", roles="system_admin system_user")

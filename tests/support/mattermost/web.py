@@ -106,7 +106,7 @@ def respond(call, params, status, public, handler):
     try:
         if not public and call.user is None:
             raise ApiError(401, "api.context.session_expired.app_error")
-        if len(call.body) > MAX_BODY and handler.__name__ != "upload":
+        if len(call.body) > MAX_BODY and not handler.__name__.startswith("upload"):
             raise ApiError(413, "api.context.request_body_too_large.app_error")
         result = handler(call, **params)
     except ApiError as error:

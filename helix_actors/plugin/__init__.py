@@ -1,0 +1,1 @@
+"""The daemon's side of the Mattermost plugin. The plugin itself is in `webapp/`."""
