@@ -109,7 +109,9 @@ class Orders(Desk):
                     f"order {number} and `{workspace.branch}` {conflict_in(merged.conflicts)}; run "
                     f'`helix order revise {number} "git merge {workspace.branch}, and resolve it"`'
                 )
-            return await self._enter(place, e.Merged(acting.get(), found.tip, merged.commit))
+            described = await self._enter(place, e.Merged(acting.get(), found.tip, merged.commit))
+        await self._show_main(workspace)
+        return described
 
     async def push(
         self, order: Id | None = None, commit: Word | None = None, anyway: bool = False
@@ -187,7 +189,7 @@ async def order_or_here(services: Services, number: int | None) -> Place:
     if number is None:
         raise HelixError("give the order's number; `helix order list` shows them")
     place, rooms = await services.db.run(work.place, number), await visible_rooms(services)
-    if rooms is not None and not {place.channel, place.origin} & set(rooms):
+    if not place.is_known_in(rooms):
         raise NoSuchOrder(number)
     return place
 
