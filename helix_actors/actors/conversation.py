@@ -223,7 +223,9 @@ class Conversation(Supervisor):
         legacy.credentials = self._services.credentials_now(self._account)
         outfitter = Outfitter(self, self._services, self._account, self._opened, self._tell_room)
         try:
-            self._persona = persona = persona_of(self._services, conversation, self._account)
+            self._persona = persona = persona_of(
+                self._services, conversation.seat, conversation.workspace, self._account
+            )
             engine = await outfitter.engine(conversation, persona, resume=legacy.may_resume)
         except Outage:
             raise
