@@ -56,9 +56,10 @@ class Reconciler(Actor):
             for channel_id in channel_ids:
                 (self.root / ROOMS).tell(Open(channel_id))
 
-        open_all(await self._services.db.run(rooms.attended))
+        # They catch up in this order, so those with news go first.
         for chat, seat in product(
             self._services.chats.by_name.values(), self._services.config.seats
         ):
             with suppress(TokenRejected):  # its connection reports that, and sweeps when cured
                 open_all(await chat.channels(seat))
+        open_all(await self._services.db.run(rooms.attended))

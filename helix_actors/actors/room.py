@@ -131,18 +131,23 @@ class Room(Actor):
     async def _catch_up(self) -> None:
         db, self._intake = self._services.db, None
         if found := await self._read():
-            presence, history = found
-            await self._take_history(presence, history)
-            for seat in presence.members:  # an earlier life may have died before its hints
-                (self.root / SEATS / seat).tell(Mail())
-            (self.root / COUNCILS).tell(Summon())
+            await self._take_history(*found)
         else:
             await db.run(rooms.seat, self._channel_id, (), 0)
         await db.run(turns.stop_outsiders, self._channel_id)
         if self._intake and self._intake.room.archived_with:  # for a post that raced the archiving
             await db.run(turns.stop_archived, [self._channel_id])
-        (self.root / OUTBOX).tell(Flush())
-        for backlog in (KEEPER, STEWARD):
+        self._repeat_hints(await db.run(rooms.loose_ends, self._channel_id))
+
+    def _repeat_hints(self, ends: rooms.LooseEnds) -> None:
+        """An earlier life may have died between a commit and its hints."""
+        for seat in ends.seats:
+            (self.root / SEATS / seat).tell(Mail())
+        if ends.has_councils:
+            (self.root / COUNCILS).tell(Summon())
+        if ends.has_unsent:
+            (self.root / OUTBOX).tell(Flush())
+        for backlog in (KEEPER, STEWARD) if ends.has_backlog else ():
             (self.root / backlog).tell(Pending(self._channel_id))
 
     async def _read(self) -> tuple[Presence, History] | None:

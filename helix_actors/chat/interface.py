@@ -84,8 +84,8 @@ class Chat(Protocol):
     async def listen(self, seat: str, report: Callable[[ChatEvent], None]) -> NoReturn:
         """Report what the seat can see, until the connection fails. A later call picks up."""
 
-    async def channels(self, seat: str) -> Collection[str]:
-        """The ids of the channels and direct messages that the seat is in."""
+    async def channels(self, seat: str) -> Sequence[str]:
+        """The ids of the seat's channels and direct messages, the last written in first."""
 
     async def open_channels(self, seat: str, channel_id: str) -> Collection[str]:
         """The seat's public channels that everybody in this one may read, as of now."""

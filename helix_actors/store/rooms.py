@@ -1,10 +1,11 @@
 """Rooms, and which seats have a conversation in each."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from attrs import frozen
 
 from helix_actors.store.database import Connection
+from helix_actors.store.turns import IN_MAILBOX
 from protocols.chat import Channel, RoomKind
 from protocols.routing import HELIX
 
@@ -26,6 +27,16 @@ class Room:
 
     def is_mapped_at(self, time_ms: int) -> bool:
         return any(ms is not None and time_ms > ms for ms in (self.mapped_ms, self.attached_ms))
+
+
+@frozen
+class LooseEnds:
+    """Who may have work in a room."""
+
+    seats: Sequence[str]
+    has_councils: bool
+    has_unsent: bool
+    has_backlog: bool
 
 
 _DEFAULT_SEAT = f"""coalesce((select default_seat from nodes
@@ -91,6 +102,20 @@ async def enter(db: Connection, channel: Channel, members: Collection[str]) -> R
         was_attended=any(each["is_member"] for each in seated),
         **{column: row[column] for column in marks},
     )
+
+
+async def loose_ends(db: Connection, channel_id: str) -> LooseEnds:
+    row = await db.fetchrow(
+        f"""with room as (select id from rooms where chat_id = $1)
+            select array(select distinct seat from conversations c join room on room.id = room_id
+                         join turns on conversation_id = c.id where {IN_MAILBOX}),
+                   exists (select from councils join room on room.id = room_id),
+                   exists (select from outbox where settled_at is null),
+                   exists (select from keeps) or exists (select from chores)""",
+        channel_id,
+    )
+    assert row
+    return LooseEnds(*row)
 
 
 async def default_seats(db: Connection) -> dict[str, str]:

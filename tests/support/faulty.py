@@ -18,9 +18,8 @@ import os
 import signal
 from pathlib import Path
 
-import trio
-
 import attrs
+import trio
 
 from helix_actors.actors import launcher
 from helix_actors.actors.outbox import Outbox

@@ -69,7 +69,7 @@ class Mattermost:
         stream = self._streams.setdefault(seat, Stream(self._rest))
         await stream.run(self._bot(seat).token, report, partial(self._translate, seat))
 
-    async def channels(self, seat: str) -> Collection[str]:
+    async def channels(self, seat: str) -> Sequence[str]:
         return await openness.joined(partial(self._call, seat))
 
     async def open_channels(self, seat: str, channel_id: str) -> Collection[str]:

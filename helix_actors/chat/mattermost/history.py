@@ -12,7 +12,7 @@ from helix_actors.chat.mattermost.wire import Page, Post
 MARGIN_MS = 5 * 60 * 1000
 """The server stamps a post before it commits it, with link previews fetched in between."""
 
-_PAGE = 200
+_PAGE, _GLANCE = 200, 10
 _SINCE_CAP = 1000
 
 Fetch = Callable[..., Awaitable[Page]]
@@ -27,11 +27,15 @@ async def read_history(
     if with_every_edit and len(changed) >= _SINCE_CAP:
         floor = 0
     found = {post.id: post for post in changed if not post.original_id}
-    found |= await _walk_back(fetch, floor)
+    found |= {p.id: p for p in (await _walk_back(fetch, floor)).values() if p.create_at >= floor}
     return sorted(found.values(), key=lambda post: post.create_at), floor == 0
 
 
 async def _walk_back(fetch: Fetch, floor: int) -> dict[str, Post]:
+    if floor:  # most channels have had few posts since, and all are looked at now and then
+        page = (await fetch(page=0, per_page=_GLANCE)).listed
+        if len(page) < _GLANCE or page[-1].create_at < floor:
+            return {post.id: post for post in reversed(page)}
     found: dict[str, Post] = {}
     anchor: dict[str, str] = {}
     number = 0

@@ -24,7 +24,7 @@ class Session:
         return f"Session({self.user.username})"
 
     async def channels(self) -> set[str]:
-        return await openness.joined(self._call)
+        return set(await openness.joined(self._call))
 
     async def is_in(self, channel_id: str) -> bool:
         return await self._find("/channels/{}/members/me", channel_id) is not None
