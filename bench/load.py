@@ -27,7 +27,7 @@ class Poster:
 
 
 def keep_busy(team, socket, rooms, turns):
-    """Ask again in each room as soon as it has answered. Each answer must come once, in its room."""
+    """Ask again in each room as soon as it has answered. Each answer must come once, there."""
     poster, waiting, asked = Poster(team.site.url, team.alice.token), {}, 0
 
     def ask(room_id):
