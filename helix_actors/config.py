@@ -27,6 +27,7 @@ from helix_actors.home import Home, read_text
 from protocols.accounts import usable
 from protocols.budgets import Budget, Facet, Period
 from protocols.mentions import RESERVED, is_username
+from protocols.preview.origins import Origins
 from protocols.redaction import names_a_secret
 from protocols.routing import HELIX, Unaddressed
 from protocols.vendor import Tools, Vendor
@@ -51,6 +52,16 @@ def _web_address(text: str) -> str:
     if url.username or url.query or url.fragment:
         raise ValueError("give the address alone, without a login, `?` or `#`")
     return str(url).rstrip("/")
+
+
+def _wildcard_address(text: str) -> str:
+    url = _web_address(re.sub(r"(^|(?<=://))\*\.", "", text))
+    if not re.fullmatch(r"https?://([\w-]+\.)*[a-z][\w-]*(:\d+)?", url):
+        raise ValueError(
+            "each preview gets a host under this name, so give a domain, with no path, "
+            "like `https://preview.example.net`"
+        )
+    return url
 
 
 def _seat_name(name: str) -> str:
@@ -277,6 +288,8 @@ class Limits(Table):
     council_turns: PositiveInt = 12
     council_minutes: PositiveFloat = 60
     council_tokens: PositiveInt = 5_000_000
+    previews: PositiveInt = 4
+    preview_minutes: float = Field(default=15, gt=0, le=LONGEST_WAIT_MINUTES)
     overdue_hours: PositiveFloat = 24
     drain_seconds: float = Field(default=30, ge=0)
 
@@ -292,6 +305,12 @@ class WebConfig(Table):
     operators: Annotated[tuple[_ChatName, ...], OneOrMore] = ()
 
 
+class PreviewConfig(Table):
+    host: str = "127.0.0.1"
+    port: int | None = Field(default=None, ge=0, le=65535)
+    url: Annotated[str, AfterValidator(_wildcard_address)] | None = None
+
+
 def add_first_seat(table: MutableMapping[str, Any]) -> None:
     """With no seat and no team, Helix sits in the built-in room on a model of its own."""
     if "seats" in table or "mattermost" in table:
@@ -305,6 +324,7 @@ class Config(Table):
     database: DatabaseConfig = DatabaseConfig()
     mattermost: MattermostConfig | None = None
     web: WebConfig = WebConfig()
+    preview: PreviewConfig = PreviewConfig()
     accounts: dict[_AccountName, AccountConfig] = {}
     seats: dict[Annotated[str, AfterValidator(_seat_name)], SeatConfig] = Field(min_length=1)
     rooms: dict[_ChatName, RoomConfig] = {}
@@ -360,6 +380,17 @@ class Config(Table):
                     raise Mistake(f"there is no [accounts.{account}]; {hint}", *key)
             if len({self.accounts[account].provider for account in seat.account}) > 1:
                 raise Mistake("a seat's accounts must have one provider", *key)
+        return self
+
+    @model_validator(mode="after")
+    def _keep_previews_apart(self) -> Self:
+        for other in filter(None, [self.web.url, self.mattermost and self.mattermost.url]):
+            if self.preview.url and Origins(self.preview.url).share_cookies_with(other):
+                raise Mistake(
+                    f"an app there could set cookies for {other}, and make requests with its "
+                    "login; give previews a registered domain of their own",
+                    *("preview", "url"),
+                )
         return self
 
     @model_validator(mode="after")

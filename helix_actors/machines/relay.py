@@ -16,30 +16,40 @@ _LOOPBACK = "127.0.0.1"
 _HUNG_UP = (trio.BrokenResourceError, trio.ClosedResourceError, KeyError)
 
 
-class Door:
-    def __init__(self, listener: trio.SocketListener) -> None:
-        self._listener = listener
+class Streams:
+    """Connections that are known by their numbers, so that they can be used from another host."""
+
+    def __init__(self) -> None:
         self._numbers = itertools.count()
-        self._callers: dict[int, trio.SocketStream] = {}
+        self._streams: dict[int, trio.SocketStream] = {}
+
+    def _keep(self, stream: trio.SocketStream) -> int:
+        self._streams[number := next(self._numbers)] = stream
+        return number
+
+    async def receive(self, number: int) -> bytes:
+        with suppress(*_HUNG_UP):
+            return await self._streams[number].receive_some()
+        return b""
+
+    async def send(self, number: int, data: bytes) -> None:
+        with suppress(*_HUNG_UP):
+            await self._streams[number].send_all(data)
+
+    async def close(self, number: int) -> None:
+        await self._streams.pop(number).aclose()
+
+
+class Door(Streams):
+    def __init__(self, listener: trio.SocketListener) -> None:
+        super().__init__()
+        self._listener = listener
 
     async def port(self) -> int:
         return int(self._listener.socket.getsockname()[1])
 
     async def accept(self) -> int:
-        self._callers[number := next(self._numbers)] = await self._listener.accept()
-        return number
-
-    async def receive(self, number: int) -> bytes:
-        with suppress(*_HUNG_UP):
-            return await self._callers[number].receive_some()
-        return b""
-
-    async def send(self, number: int, data: bytes) -> None:
-        with suppress(*_HUNG_UP):
-            await self._callers[number].send_all(data)
-
-    async def close(self, number: int) -> None:
-        await self._callers.pop(number).aclose()
+        return self._keep(await self._listener.accept())
 
 
 @asynccontextmanager

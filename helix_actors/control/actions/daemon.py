@@ -73,6 +73,7 @@ def _needs_restart(old: Config, new: Config) -> str | None:
         "database": old.database == new.database,
         "http": old.http == new.http,
         "web": (old.web.host, old.web.port) == (new.web.host, new.web.port),
+        "preview": old.preview == new.preview,
         "mattermost": not old.mattermost
         or old.mattermost.url == (new.mattermost and new.mattermost.url),
     }

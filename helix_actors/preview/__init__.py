@@ -1,0 +1,1 @@
+"""Previews: running a work order's app with no network, and bringing browsers to it."""
