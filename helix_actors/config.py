@@ -290,6 +290,8 @@ class Limits(Table):
     council_tokens: PositiveInt = 5_000_000
     previews: PositiveInt = 4
     preview_minutes: float = Field(default=15, gt=0, le=LONGEST_WAIT_MINUTES)
+    order_rounds: int = Field(default=3, ge=0, le=20)
+    phase_minutes: PositiveFloat = 30
     overdue_hours: PositiveFloat = 24
     drain_seconds: float = Field(default=30, ge=0)
 
