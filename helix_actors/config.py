@@ -27,7 +27,7 @@ from helix_actors.home import Home, read_text
 from protocols.accounts import usable
 from protocols.budgets import Budget, Facet, Period
 from protocols.mentions import RESERVED, is_username
-from protocols.preview.origins import Origins
+from protocols.preview.origins import may_share_cookies
 from protocols.redaction import names_a_secret
 from protocols.routing import HELIX, Unaddressed
 from protocols.vendor import Tools, Vendor
@@ -387,7 +387,7 @@ class Config(Table):
     @model_validator(mode="after")
     def _keep_previews_apart(self) -> Self:
         for other in filter(None, [self.web.url, self.mattermost and self.mattermost.url]):
-            if self.preview.url and Origins(self.preview.url).share_cookies_with(other):
+            if self.preview.url and may_share_cookies(self.preview.url, other):
                 raise Mistake(
                     f"an app there could set cookies for {other}, and make requests with its "
                     "login; give previews a registered domain of their own",

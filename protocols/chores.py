@@ -18,6 +18,8 @@ TOPIC = "chore"
 class Rule:
     for_everybody: bool = False
     """Who may ask the seat at all. Otherwise it is for operators."""
+    for_bystanders: bool = False
+    """Also for those who may not ask the seat."""
     only_reads: bool = False
     """So it can be done again after a crash."""
 
@@ -33,7 +35,9 @@ GROUPS: Mapping[str, Mapping[str, Rule]] = {
         **dict.fromkeys(("merge", "push", "fetch"), _CHANGE),
     },
     "order": {
-        **dict.fromkeys(("list", "show", "diff"), _LOOK),
+        **dict.fromkeys(("list", "show", "diff", "previews"), _LOOK),
+        "preview": _CHANGE,
+        "login": Rule(for_everybody=True, for_bystanders=True),
         **dict.fromkeys(("start", "stop", "resume", "revise", "merge", "push"), _CHANGE),
     },
 }

@@ -93,6 +93,8 @@ def test_a_tilde_is_the_users_home(load, monkeypatch):
         ('account = "work"', 'account = ["work", "llama"]', 8, "one provider"),
         ('account = "work"', "", 7, "seats.claude.account: this is missing"),
         ('"ask"', '"yes"', 12, "'none', 'ask' or 'auto'"),
+        ('"thread"\n', '"thread"\n[preview]\nurl = "https://p.example.com"', 19, "of their own"),
+        ('"thread"\n', '"thread"\n[preview]\nurl = "http://10.0.0.1"', 19, "give a domain"),
         ("role", "rule", 9, "did you mean `role`?"),
         ("https://", "", 2, "mattermost.url: this must be a whole address"),
         ("http://localhost", "gpu-box", 15, "with its https:// or http://"),

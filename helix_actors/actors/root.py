@@ -14,6 +14,7 @@ root                 rest-for-one: what loses the database loses all that stands
 │       └─ conversation    watcher · pty, for a vendor's program
 ├─ councils          an actor for each council that sits
 ├─ orders            an actor for each work order that runs
+├─ previews          an actor for each order's app that runs
 └─ steward           carries out the commands that are written in the chat
 """
 
@@ -34,6 +35,7 @@ from helix_actors.actors.keeper import Keeper
 from helix_actors.actors.messages import PATIENT
 from helix_actors.actors.models import Models
 from helix_actors.actors.outbox import Outbox
+from helix_actors.actors.previews import Previews
 from helix_actors.actors.reconciler import Reconciler
 from helix_actors.actors.rooms import Rooms
 from helix_actors.actors.roster import Roster
@@ -101,6 +103,7 @@ def root(services: Services, control_socket: socket.socket) -> Child:
         Child("seats", partial(Roster, services, Seat)),
         Child("councils", partial(Councils, services)),
         Child("orders", partial(WorkOrders, services)),
+        Child("previews", partial(Previews, services)),
         Child("steward", partial(Steward, services)),
     )
 

@@ -51,7 +51,7 @@ class Steward(Backlog):
         if why_not := self._refusal(chore, is_operator):
             return why_not
         acting.set(post.author.name)
-        in_chat.set(Asker(post.channel_id, chore.seat, is_operator))
+        in_chat.set(Asker(post.channel_id, chore.seat, is_operator, post.author))
         limit = services.chats.of(post.channel_id).post_length
         try:
             if chore.line == Command.DIFF:
@@ -67,7 +67,7 @@ class Steward(Backlog):
             return chores.interrupted()
         if not (is_operator or rule.for_everybody):
             return notices.operators_only()
-        if not self._services.may_ask(chore.seat, chore.post):
+        if not (rule.for_bystanders or self._services.may_ask(chore.seat, chore.post)):
             return notices.not_for_you()
         return chores.overdue() if chore.waited > timedelta(hours=hours) else None
 

@@ -93,6 +93,9 @@ class Chat(Protocol):
     async def presence(self, channel_id: str, seats: Collection[str]) -> Presence | None:
         """Which of the seats are in a channel, or None if none is."""
 
+    async def has_member(self, seat: str, channel_id: str, user_id: str) -> bool:
+        """Whether that person is in the channel now, and can still log in."""
+
     async def history(self, seat: str, channel_id: str, after_ms: int) -> History:
         """At least every post made, edited or deleted since a time that the server once gave."""
 

@@ -119,6 +119,46 @@ def push(
     )
 
 
+@app.command()
+def preview(
+    number: Number = None,
+    stop: Annotated[bool, Option("--stop", help="End it now.")] = False,
+    as_json: Json = False,
+) -> Call:
+    """Run its latest commit in a jail for a while, and give its channel a link."""
+    if stop:
+        return Call("preview.stop", {"order": number}, lambda _: "The preview has ended.", as_json)
+    return Call("preview.start", {"order": number}, _previewing, as_json)
+
+
+@app.command()
+def previews(as_json: Json = False) -> Call:
+    """List the previews that are running."""
+    return Call("preview.list", {}, _previews, as_json)
+
+
+@app.command(hidden=True)
+def login(code: Annotated[str, Argument(help="What the preview's link shows.")]) -> Call:
+    """Let your browser in to this channel's preview."""
+    return Call("preview.login", {"code": code}, lambda _: "That browser is let in.")
+
+
+def _previewing(shown: Report) -> str:
+    return f"The preview of order {shown['order']} is {shown['state']}, at {shown['link']}"
+
+
+def _previews(found: list[Report]) -> str:
+    def left(seconds: int | None) -> str:
+        return "" if seconds is None else f"{seconds // 60}:{seconds % 60:02}"
+
+    heading = ("ORDER", "COMMIT", "STATE", "LEFT", "LINK")
+    rows = [
+        (p["order"], p["commit"][:12], p["state"], left(p["seconds_left"]), p["link"])
+        for p in found
+    ]
+    return render.table([heading, *rows]) if rows else "No previews."
+
+
 def _heading(order: Report) -> str:
     at = f", at {order['commit'][:12]}" if order["commit"] else ""
     reason = f": {order['reason']}" if order["reason"] else ""

@@ -9,6 +9,7 @@ import hypercorn.trio
 import trio
 from starlette.types import ASGIApp
 
+from helix_actors.errors import HelixError
 from helix_actors.services import Services
 from protocols.control import LINE_LIMIT
 from supervisors import Actor, Ref
@@ -62,16 +63,25 @@ class Listener(Actor):
     def _bind(self) -> socket.socket | None:
         if self._bound:
             return self._bound.dup()
-        family, name = socket.AF_INET6 if ":" in self._host else socket.AF_INET, self.cell.name
-        for port in self._ports:
-            try:
-                return socket.create_server((self._host, port), family=family)
-            except OSError as error:
-                why = str(error.strerror).partition(" (")[0]
-                problem = f"cannot listen on {self._host}, port {port} ({why}); change [{name}]"
+        name = self.cell.name
+        try:
+            return bind(self._host, self._ports, name)
+        except HelixError as error:
+            problem = str(error)
         if not self._details:
             self._services.journal.record(
                 f"{name}.unavailable", name, problem, level=logging.WARNING
             )
         self._details = {"problem": problem}
         return None
+
+
+def bind(host: str, ports: Sequence[int], table: str) -> socket.socket:
+    """On the first of the ports that is free."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    for port in ports:
+        try:
+            return socket.create_server((host, port), family=family)
+        except OSError as error:
+            why = str(error.strerror).partition(" (")[0]
+    raise HelixError(f"cannot listen on {host}, port {port} ({why}); change [{table}]")

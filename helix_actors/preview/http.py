@@ -12,7 +12,6 @@ import trio
 
 from protocols.preview.headers import Headers, towards_app, towards_browser
 
-_LARGEST_FORM = 16 * 1024
 
 
 class Stream(Protocol):
@@ -34,12 +33,13 @@ class Peer:
             self.state.receive_data(await self.stream.receive_some())
         return event
 
-    async def form(self) -> bytes:
-        """The request's body, or enough of it for any of Helix's own."""
-        body = b""
-        while len(body) < _LARGEST_FORM and isinstance(event := await self.receive(), h11.Data):
-            body += event.data
-        return body
+    def start_again(self) -> bool:
+        """Say whether the connection can take another request."""
+        if self.state.their_state is h11.SEND_BODY:
+            self.state.next_event()  # the end of a request that had no body
+        if is_reusable := self.state.our_state is self.state.their_state is h11.DONE:
+            self.state.start_next_cycle()
+        return is_reusable
 
     async def answer(self, method: bytes, status: int, headers: Headers, body: bytes) -> None:
         head = h11.Response(

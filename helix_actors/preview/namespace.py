@@ -14,25 +14,17 @@ import trio
 from helix_actors import processes
 from helix_actors.preview import porter
 
-Address = tuple[str, int]
 
 _NS_GET_USERNS = 0xB701
-_LISTENING = "0A"
-_LOOPBACK_OF = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 _DESCRIPTOR_BYTES = 4
 
 
 class Namespace:
-    def __init__(self, pid: int, to_porter: trio.socket.SocketType) -> None:
-        self._pid, self._to_porter = pid, to_porter
+    def __init__(self, to_porter: trio.socket.SocketType) -> None:
+        self._to_porter = to_porter
         self._turn = trio.Lock()
 
-    def listening(self) -> list[Address]:
-        tables = filter(Path.exists, (Path(f"/proc/{self._pid}/net/{n}") for n in ("tcp", "tcp6")))
-        rows = (line.split() for table in tables for line in table.read_text().splitlines())
-        return [_address(row[1]) for row in rows if row[3] == _LISTENING]
-
-    async def connect(self, address: Address) -> trio.SocketStream:
+    async def connect(self, address: tuple[str, int]) -> trio.SocketStream:
         made = await self._socket(socket.AF_INET6 if ":" in address[0] else socket.AF_INET)
         with ExitStack() as unless_connected:
             await unless_connected.enter_context(made).connect(address)
@@ -68,13 +60,4 @@ async def entered(pid: int) -> AsyncIterator[Namespace]:
             environment = {"PATH": os.environ.get("PATH", os.defpath)}
             child = processes.start(argv, environment, keeping=[owner, network], stdin=theirs.fileno())
         async with processes.reaped(child):
-            yield Namespace(pid, to_porter)
-
-
-def _address(listed: str) -> Address:
-    """The kernel lists an address as 32-bit words, each in the machine's own byte order."""
-    words, port = listed.split(":")
-    starts = range(0, len(words), 8)
-    packed = b"".join(int(words[at : at + 8], 16).to_bytes(4, sys.byteorder) for at in starts)
-    host = str(ip_address(packed))
-    return _LOOPBACK_OF.get(host, host), int(port, 16)
+            yield Namespace(to_porter)

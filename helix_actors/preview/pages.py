@@ -1,85 +1,76 @@
 """What Helix itself answers on the previews' port."""
 
-import json
-from functools import cache
 from html import escape
-from pathlib import Path
-from string import Template
 
 from attrs import frozen
 
 from protocols.preview.headers import Headers
 
+KNOCK = "/.helix-preview"
+"""Where the login page asks whether its browser has been let in."""
+
 _HEADERS = [
+    (b"content-type", b"text/html; charset=utf-8"),
     (
         b"content-security-policy",
         b"default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; "
-        b"connect-src 'self'; base-uri 'none'; frame-ancestors 'none'",
+        b"connect-src 'self'; frame-ancestors 'none'",
     ),
-    (b"x-content-type-options", b"nosniff"),
     (b"cache-control", b"no-store"),
 ]
+_TOP = """<!doctype html><html lang="en"><title>Helix preview</title>
+<meta name="viewport" content="width=device-width, initial-scale=1"><style>
+:root { color-scheme: light dark; font: 16px/1.5 system-ui, sans-serif }
+body { max-width: 34rem; margin: 20vh auto 0; padding: 0 1rem }
+code { display: block; padding: 1em; border-radius: 0.5em; background: #8882; user-select: all }
+</style>"""
+_KNOCKING = f"""<script type="module">
+while ((await fetch("{KNOCK}").catch(() => null))?.status === 401) {{
+  await new Promise((wake) => setTimeout(wake, 500));
+}}
+location.reload();
+</script>"""
 
 
 @frozen
 class Answer:
     status: int
     headers: Headers
-    body: bytes = b""
+    body: bytes
 
 
-def door() -> Answer:
-    return _page(200, _file("door.html"))
+def door(command: str, cookie: tuple[bytes, bytes]) -> Answer:
+    text = (
+        "Write this in the work order's channel, and this page goes on by itself. "
+        "Never write a code that somebody else gives you: it would let their browser in."
+    )
+    more = f"<code>{escape(command)}</code>{_KNOCKING}"
+    return _page(401, "This preview needs a login", text, [cookie], more)
 
 
-def data(**fields: str | None) -> Answer:
-    headers = [*_HEADERS, (b"content-type", b"application/json")]
-    return Answer(200, headers, json.dumps(fields).encode())
-
-
-def onwards(url: str, cookie: tuple[bytes, bytes]) -> Answer:
-    return Answer(303, [*_HEADERS, (b"location", url.encode()), cookie])
-
-
-def log_in_at(url: str) -> Answer:
-    link = f'<a href="{escape(url)}">Log in</a>'
-    return _page(401, f"<h1>This preview needs a login</h1><p>{link}</p>")
+def admitted() -> Answer:
+    return _page(200, "You are logged in", "")
 
 
 def ended() -> Answer:
-    return _saying(410, "This preview has ended", "An operator can start another.")
+    return _page(404, "There is no preview here", "If it has ended, an operator can start another.")
 
 
 def starting() -> Answer:
-    answer = _saying(503, "This preview is starting", "This page goes on by itself.")
-    return Answer(answer.status, [*answer.headers, (b"refresh", b"1")], answer.body)
+    refresh = [(b"refresh", b"1")]
+    return _page(503, "This preview is starting", "This page goes on by itself.", refresh)
 
 
 def silent() -> Answer:
-    return _saying(502, "The app did not answer", "It may be restarting. Try again.")
-
-
-def unsure() -> Answer:
-    return _saying(503, "Your login cannot be checked now", "Try again.")
-
-
-def misdirected() -> Answer:
-    return _saying(421, "There is no preview at this address", "Use the link in its channel.")
+    return _page(502, "The app did not answer", "It may be restarting. Try again.")
 
 
 def forbidden(why: str) -> Answer:
-    return _saying(403, "Helix refused this request", why)
+    return _page(403, "Helix refused this request", why)
 
 
-def _saying(status: int, title: str, text: str) -> Answer:
-    return _page(status, f"<h1>{escape(title)}</h1><p>{escape(text)}</p>")
-
-
-def _page(status: int, content: str) -> Answer:
-    body = Template(_file("page.html")).substitute(content=content).encode()
-    return Answer(status, [*_HEADERS, (b"content-type", b"text/html; charset=utf-8")], body)
-
-
-@cache
-def _file(name: str) -> str:
-    return Path(__file__).with_name(name).read_text("utf-8")
+def _page(
+    status: int, title: str, text: str, headers: Headers | None = None, more: str = ""
+) -> Answer:
+    body = f"{_TOP}<h1>{escape(title)}</h1><p>{escape(text)}</p>{more}"
+    return Answer(status, [*_HEADERS, *(headers or ())], body.encode())

@@ -1,5 +1,6 @@
 """Work orders: finding them, and reading their records."""
 
+from collections.abc import Collection
 from datetime import datetime
 
 from attrs import frozen
@@ -38,6 +39,10 @@ class Place:
     """The channel that it was started from."""
     channel: str | None
     room: str | None
+
+    def is_known_in(self, rooms: Collection[str] | None) -> bool:
+        """Outside the chat, there are no rooms to go by."""
+        return rooms is None or self.channel in rooms or self.origin in rooms
 
 
 @frozen

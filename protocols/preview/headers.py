@@ -15,6 +15,7 @@ _KEPT_FROM_THE_BROWSER = {
     # These would outlast the preview, or reach beyond its host.
     *(b"alt-svc", b"cache-control", b"clear-site-data", b"strict-transport-security"),
     *(b"nel", b"report-to", b"reporting-endpoints", b"referrer-policy"),
+    b"cross-origin-opener-policy",
 }
 _WEBSOCKET = [(b"connection", b"Upgrade"), (b"upgrade", b"websocket")]
 _DOMAIN = re.compile(rb";\s*domain\s*=[^;]*", re.IGNORECASE)
@@ -28,6 +29,7 @@ _RESTRAINTS = [
         b"form-action 'self'; frame-ancestors 'self'",
     ),
     (b"referrer-policy", b"same-origin"),
+    (b"cross-origin-opener-policy", b"same-origin"),  # no hold on the tab that opened it
     (b"cache-control", b"private, no-cache"),
 ]
 
@@ -36,9 +38,9 @@ def value_of(headers: Headers, name: bytes) -> str:
     return next((value.decode("latin-1") for key, value in headers if key == name), "")
 
 
-def login_cookie(value: str, scheme: str) -> tuple[bytes, bytes]:
+def login_cookie(value: bytes, scheme: str) -> tuple[bytes, bytes]:
     secure = b"; Secure" if scheme == "https" else b""
-    cookie = b"%s=%s; Path=/; HttpOnly; SameSite=Lax" % (_cookie_name(scheme), value.encode())
+    cookie = b"%s=%s; Path=/; HttpOnly; SameSite=Lax" % (_cookie_name(scheme), value)
     return b"set-cookie", cookie + secure
 
 

@@ -38,7 +38,7 @@ def test_status_tree_and_events(team):
     branches = [child["name"] for child in helix.cli("tree", "--json")["children"]]
     assert branches == [
         *("control", "database", "journal", "chat", "library"),
-        *("rooms", "hosts", "models", "seats", "councils", "orders", "steward"),
+        *("rooms", "hosts", "models", "seats", "councils", "orders", "previews", "steward"),
     ]
     assert "└─ pty  pid=" in helix.cli("tree")
     assert helix.cli("events", "-n", 1, "--json")[0]["kind"] == "turn.answered"

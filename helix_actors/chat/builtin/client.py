@@ -91,6 +91,10 @@ class BuiltIn:
             return None
         return Presence(describe(channel, seats), members, reader=min(members))
 
+    async def has_member(self, seat: str, channel_id: str, user_id: str) -> bool:
+        channel = await self._db.run(channels.get, channel_id)
+        return bool(channel and user_id in channel.members and await self.people(seat, [user_id]))
+
     async def history(self, seat: str, channel_id: str, after_ms: int) -> History:
         found, through = await self._db.run(reading.changed_since, _as(seat), channel_id, after_ms)
         return History([_decode(message) for message in found], not after_ms, through)

@@ -99,6 +99,14 @@ class Mattermost:
             raise rejected
         return None
 
+    async def has_member(self, seat: str, channel_id: str, user_id: str) -> bool:
+        try:
+            found = await self._call(seat, "POST", f"/channels/{channel_id}/members/ids", [user_id])
+            users = await self._look_up(seat, "ids", [member["user_id"] for member in found])
+        except ChatRefused:
+            return False
+        return any(not user.delete_at for user in users)
+
     async def history(self, seat: str, channel_id: str, after_ms: int) -> History:
         began_ms = max((stream.server_ms for stream in self._streams.values()), default=0)
         posts, whole = await read_history(partial(self._page, seat, channel_id), after_ms)

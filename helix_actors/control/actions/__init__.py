@@ -14,6 +14,7 @@ from helix_actors.control.actions.daemon import Daemon
 from helix_actors.control.actions.documents import Documents
 from helix_actors.control.actions.nodes import Nodes
 from helix_actors.control.actions.people import People
+from helix_actors.control.actions.previews import Previews
 from helix_actors.control.actions.profiles import Profiles
 from helix_actors.control.actions.requests import Requests
 from helix_actors.control.actions.rooms import Rooms
@@ -32,7 +33,7 @@ from supervisors import ActorGone, Ref
 _DESKS = (
     *(Daemon, Seats, Accounts, Turns, Requests, People),
     *(Rooms, Councils, Documents, Settings, Spending, Talk),
-    *(Nodes, Attachments, Branches, Profiles, Orders),
+    *(Nodes, Attachments, Branches, Profiles, Orders, Previews),
 )
 
 

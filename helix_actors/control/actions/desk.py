@@ -13,6 +13,7 @@ from helix_actors.control.status import status
 from helix_actors.errors import HelixError
 from helix_actors.services import Services
 from helix_actors.store import nodes
+from protocols.chat import Author
 from protocols.text import storable
 from supervisors import Ref
 
@@ -32,6 +33,7 @@ class Asker:
     seat: str
     """The one that was addressed."""
     is_operator: bool
+    author: Author
 
 
 in_chat = ContextVar[Asker | None]("in_chat", default=None)

@@ -187,7 +187,7 @@ async def order_or_here(services: Services, number: int | None) -> Place:
     if number is None:
         raise HelixError("give the order's number; `helix order list` shows them")
     place, rooms = await services.db.run(work.place, number), await visible_rooms(services)
-    if rooms is not None and not {place.channel, place.origin} & set(rooms):
+    if not place.is_known_in(rooms):
         raise NoSuchOrder(number)
     return place
 

@@ -33,3 +33,6 @@ drop index one_conversation_per_room;
 create unique index one_conversation_per_room on conversations (room_id, seat) where is_rooms;
 create unique index one_conversation_per_phase on conversations (order_id, phase)
     where order_id is not null;
+
+-- A preview ends with the daemon. Its row is left, so that the next one can tell its channel.
+create table previews (key text primary key, order_id bigint not null references orders);
