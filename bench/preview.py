@@ -63,7 +63,9 @@ def measure(team):
     with previews.Browser(link) as browser:
         browser.log_in(team, order)
         cookie = f"helix-preview={browser.cookies['helix-preview']}"
-        through = median_ms(browser.base_url.port, {"Host": browser.headers["Host"], "Cookie": cookie})
+        through = median_ms(
+            browser.base_url.port, {"Host": browser.headers["Host"], "Cookie": cookie}
+        )
     show("", "directly", "through Helix")
     show("a request", f"{directly():.2f} ms", f"{through:.2f} ms")
 

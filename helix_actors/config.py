@@ -386,7 +386,7 @@ class Config(Table):
 
     @model_validator(mode="after")
     def _keep_previews_apart(self) -> Self:
-        for other in filter(None, [self.web.url, self.mattermost and self.mattermost.url]):
+        for other in filter(None, [self.web.url, self.mattermost.url if self.mattermost else None]):
             if self.preview.url and may_share_cookies(self.preview.url, other):
                 raise Mistake(
                     f"an app there could set cookies for {other}, and make requests with its "

@@ -59,7 +59,7 @@ class Previews(Supervisor):
         match message:
             case Start(preview):
                 try:
-                    message.reply(self._previews.get(str(preview.order)) or self._start(preview))
+                    message.reply(self._previews.get(str(preview.order)) or self._show(preview))
                 except HelixError as refusal:
                     message.refuse(refusal)
             case Stop(preview, why):
@@ -76,7 +76,7 @@ class Previews(Supervisor):
             case _:
                 super().receive(message)
 
-    def _start(self, preview: Preview) -> Preview:
+    def _show(self, preview: Preview) -> Preview:
         if len(self._previews) >= (most := self._services.config.limits.previews):
             raise HelixError(
                 f"as many previews run as `previews` under [limits] allows ({most}); stop one"
@@ -136,7 +136,10 @@ class Showing(Actor):
     async def _run(self) -> None:
         services, preview = self._services, self._preview
         await services.db.run(store.begin, preview.key, preview.order)
-        minutes, machine = services.config.limits.preview_minutes, services.machine(preview.workspace)
+        minutes, machine = (
+            services.config.limits.preview_minutes,
+            services.machine(preview.workspace),
+        )
         what = preview.workspace, preview.commit, preview.stack
         async with machine.open(app.run, *what, minutes * 60) as preview.app:
             preview.deadline = trio.current_time() + minutes * 60

@@ -107,7 +107,9 @@ async def _jailed(command: Command) -> AsyncIterator[tuple[processes.Process, in
             with trio.CancelScope(shield=True):  # killed this early, it would leave that process
                 info = b"".join([piece async for piece in pipe])
             if not info:
-                raise HelixError(f"the jail did not start\n{legible((await processes.follow(jail))[1])}")
+                raise HelixError(
+                    f"the jail did not start\n{legible((await processes.follow(jail))[1])}"
+                )
             with os.fdopen(os.pidfd_open(first := json.loads(info)["child-pid"])) as handle:
                 try:
                     yield jail, first

@@ -13,7 +13,6 @@ import trio
 from protocols.preview.headers import Headers, towards_app, towards_browser
 
 
-
 class Stream(Protocol):
     async def send_all(self, data: bytes) -> None: ...
 
@@ -30,7 +29,7 @@ class Peer:
 
     async def receive(self) -> object:
         while (event := self.state.next_event()) is h11.NEED_DATA:
-            self.state.receive_data(await self.stream.receive_some())
+            self.state.receive_data(bytes(await self.stream.receive_some()))
         return event
 
     def start_again(self) -> bool:
@@ -57,7 +56,7 @@ async def forward(browser: Peer, request: h11.Request, stream: Stream, scheme: s
 
     async def upload() -> None:
         await _copy_body(browser, app)
-        browser.state.receive_data(early := await browser.stream.receive_some())
+        browser.state.receive_data(early := bytes(await browser.stream.receive_some()))
         if not early:
             nursery.cancel_scope.cancel()
 

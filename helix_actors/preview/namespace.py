@@ -6,14 +6,11 @@ import socket
 import sys
 from collections.abc import AsyncIterator
 from contextlib import ExitStack, asynccontextmanager
-from ipaddress import ip_address
-from pathlib import Path
 
 import trio
 
 from helix_actors import processes
 from helix_actors.preview import porter
-
 
 _NS_GET_USERNS = 0xB701
 _DESCRIPTOR_BYTES = 4
@@ -58,6 +55,8 @@ async def entered(pid: int) -> AsyncIterator[Namespace]:
                 *(sys.executable, "-I", "-S", porter.__file__),
             ]
             environment = {"PATH": os.environ.get("PATH", os.defpath)}
-            child = processes.start(argv, environment, keeping=[owner, network], stdin=theirs.fileno())
+            child = processes.start(
+                argv, environment, keeping=[owner, network], stdin=theirs.fileno()
+            )
         async with processes.reaped(child):
             yield Namespace(to_porter)

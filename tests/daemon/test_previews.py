@@ -91,7 +91,8 @@ def test_a_member_is_let_in_and_nobody_else(team):
         assert strangers.get("/", headers=with_the_code).status_code == 401
 
         with bobs.stream("GET", "/drip") as dripping:
-            assert next(lines := dripping.iter_lines()) == "first"
+            lines = dripping.iter_lines()
+            assert next(lines) == "first"
             team.site.remove(order, bob.name)
             with pytest.raises(httpx.RemoteProtocolError):
                 next(lines)
@@ -172,7 +173,9 @@ def test_an_app_that_does_not_start_fails_with_its_output(team):
     open_project(team, "broken", app("node missing.js"))
     order = ready_order(team, "broken")
     link = team.helix.call("preview.start", order=order.number)["link"]
-    assert re.match(r"(?s)#### The preview has failed.*missing\.js", told(team, order, link, "-end"))
+    assert re.match(
+        r"(?s)#### The preview has failed.*missing\.js", told(team, order, link, "-end")
+    )
 
     team.configure(limits={"previews": 1})
     assert show(team, team.order) == team.helix.call("preview.start", order=1)["link"]
@@ -198,7 +201,8 @@ def test_a_second_preview_with_the_same_lock_file_installs_nothing(team, files):
 
     assert "Dependencies: installed" in told(team, first, show(team, first))
     assert (before := cached())
-    assert "Dependencies: reused" in told(team, second, link := show(team, second))
+    link = show(team, second)
+    assert "Dependencies: reused" in told(team, second, link)
     assert cached() == before
     with Browser(link) as browser:
         browser.log_in(team, second)

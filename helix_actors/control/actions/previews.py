@@ -25,7 +25,9 @@ class Previews(Desk):
         if place.archived:
             raise HelixError(f"order {number} is archived; restore it in the tree first")
         if not (commit and place.channel):
-            raise HelixError(f"order {number} has not begun; `helix order watch {number}` follows it")
+            raise HelixError(
+                f"order {number} has not begun; `helix order watch {number}` follows it"
+            )
         chat = services.chats.of(place.channel)
         if not (present := await chat.presence(place.channel, services.config.seats)):
             raise HelixError(f"no seat is in the channel of order {number}; invite one")
@@ -58,11 +60,12 @@ class Previews(Desk):
         raise HelixError(f"order {number} has no preview; `helix order previews` shows them")
 
     async def list(self) -> Sequence[Described]:
-        rooms, found = await visible_rooms(self._services), []
-        for preview in await self._running():
-            if (await self._db.run(work.place, preview.order)).is_known_in(rooms):
-                found.append(_described(preview))
-        return found
+        rooms = await visible_rooms(self._services)
+        return [
+            _described(preview)
+            for preview in await self._running()
+            if (await self._db.run(work.place, preview.order)).is_known_in(rooms)
+        ]
 
     async def login(self, code: Word) -> Described:
         asker, running = in_chat.get(), await self._running()
