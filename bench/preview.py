@@ -52,7 +52,7 @@ def measure(team):
     for name, files in {"node": projects.NODE, "python": projects.PYTHON}.items():
         open_project(team, name, files)
         order, times = previews.ready_order(team, name), []
-        shutil.rmtree(store_of(team, name).with_name("installs"))
+        shutil.rmtree(store_of(team, name).with_name("installs"), ignore_errors=True)
         for _ in range(2):
             times.append(start(team, order)[1])
             team.helix.call("preview.stop", order=order.number)

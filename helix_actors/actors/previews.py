@@ -21,6 +21,7 @@ from supervisors import Actor, Child, ChildExited, Request, Restart, Supervisor
 
 _USUAL_PORT = 7412
 _ROLL_CALL_SECONDS = 2
+_SECONDS_TO_LISTEN = 120
 
 
 @define(eq=False)
@@ -141,7 +142,7 @@ class Showing(Actor):
             services.machine(preview.workspace),
         )
         what = preview.workspace, preview.commit, preview.stack
-        async with machine.open(app.run, *what, minutes * 60) as preview.app:
+        async with machine.open(app.run, *what, _SECONDS_TO_LISTEN) as preview.app:
             preview.deadline = trio.current_time() + minutes * 60
             installed = await preview.app.installed()
             notice = words.running(preview.key, preview.commit, preview.origin, minutes, installed)

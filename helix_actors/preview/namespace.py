@@ -10,6 +10,7 @@ from contextlib import ExitStack, asynccontextmanager
 import trio
 
 from helix_actors import processes
+from helix_actors.errors import HelixError
 from helix_actors.preview import porter
 
 _NS_GET_USERNS = 0xB701
@@ -59,4 +60,7 @@ async def entered(pid: int) -> AsyncIterator[Namespace]:
                 argv, environment, keeping=[owner, network], stdin=theirs.fileno()
             )
         async with processes.reaped(child):
+            if not await to_porter.recv(1):
+                words = (await processes.follow(child))[1].decode(errors="replace")
+                raise HelixError(f"`nsenter` cannot reach the app; install util-linux\n{words}")
             yield Namespace(to_porter)

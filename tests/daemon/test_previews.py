@@ -22,7 +22,7 @@ from tests.support.sshd import HOST, open_sshd
 from tests.support.talk import new_tag, open_team
 
 SEATS = {"ada": {"account": "local", "tools": "auto", "people": ["alice"]}}
-in_either_chat = pytest.mark.parametrize("team", ["mattermost", "built-in"], indirect=True)
+in_either_chat = pytest.mark.parametrize("team", ["mattermost", pytest.param("built-in", marks=pytest.mark.exhaustive)], indirect=True)
 
 
 @pytest.fixture(scope="module")
@@ -103,6 +103,19 @@ def test_a_member_is_let_in_and_nobody_else(team):
         assert bobs.get("/").status_code == 404
 
 
+@pytest.mark.exhaustive
+@in_either_chat
+def test_one_whose_account_is_closed_is_shut_out(team):
+    team.site.add(team.order, (bob := team.site.person()).name)
+    with Browser(show(team, team.order)) as browser:
+        browser.log_in(team, team.order, by=bob)
+        if "mattermost" in team.helix.config:
+            team.site.admin.api("DELETE", f"/users/{bob.id}")
+        else:
+            team.helix.call("person.remove", name=bob.name)
+        eventually(lambda: browser.get("/").status_code == 401)
+
+
 def test_the_app_has_no_network_and_sees_no_credential(team, browser):
     cookies = f"MMAUTHTOKEN=m; cart=3; helix-preview={browser.cookies['helix-preview']}"
     tokens = str(team.helix.home.state / "tokens.json")
@@ -140,7 +153,7 @@ def test_requests_pass_through_unless_they_are_another_sites(team, browser):
         ("stop", "an operator stopped it"),
         ("exit", "status 3"),
         ("previews/1", "Helix itself failed"),
-        ("previews", "Helix was restarted"),
+        pytest.param("previews", "Helix was restarted", marks=pytest.mark.exhaustive),
         ("kill", "Helix was restarted"),
     ],
 )
@@ -163,9 +176,9 @@ def test_however_it_ends_nothing_is_left_and_the_channel_is_told(team, browser, 
 
 
 def test_it_ends_by_itself(team):
-    team.configure(limits={"preview_minutes": 0.01})
+    team.configure(limits={"preview_minutes": 0.001})
     link = show(team, team.order)
-    assert "its 0.01 minutes are up" in told(team, team.order, link, "-end")
+    assert "its 0.001 minutes are up" in told(team, team.order, link, "-end")
     assert team.helix.call("preview.list") == []
 
 
@@ -194,7 +207,7 @@ def test_a_second_preview_with_the_same_lock_file_installs_nothing(team, files):
     open_project(team, name := new_tag(), files)
     first, second = (ready_order(team, name, f"write {file}") for file in ("one", "two"))
     installs = store_of(team, name).with_name("installs")
-    shutil.rmtree(installs)  # the orders' own tests have filled it
+    shutil.rmtree(installs, ignore_errors=True)  # the orders' own tests have filled it
 
     def cached():
         return {path: path.lstat().st_ctime_ns for path in installs.glob("*/*/**/*")}

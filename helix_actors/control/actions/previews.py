@@ -33,7 +33,7 @@ class Previews(Desk):
             raise HelixError(f"no seat is in the channel of order {number}; invite one")
         stack = await services.machine(workspace).run(analyzer.analyze, workspace, commit)
         if not stack.run:
-            raise HelixError(f"Helix finds nothing to run in order {number}; {_NAME_A_COMMAND}")
+            raise HelixError(f"order {number} has nothing to run; name a `run` in its `.helix.toml`")
         wanted = Preview(
             order=number,
             workspace=workspace,
@@ -82,9 +82,6 @@ class Previews(Desk):
 
     async def _running(self) -> Sequence[Preview]:
         return await (self._root / PREVIEWS).ask(Running())
-
-
-_NAME_A_COMMAND = "give it a `start` script"
 
 
 def _described(preview: Preview) -> Described:
