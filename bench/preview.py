@@ -48,6 +48,7 @@ def directly():
 
 def measure(team):
     Crew(team)
+    team.name_operators("alice")
     show("", "first", "second")
     for name, files in {"node": projects.NODE, "python": projects.PYTHON}.items():
         open_project(team, name, files)

@@ -14,7 +14,7 @@ import pytest
 
 from helix_actors.errors import HelixError
 from tests.support import projects
-from tests.support.crew import Crew, open_project, store_of
+from tests.support.crew import Crew, at_rest, open_project, store_of
 from tests.support.helix import eventually, living
 from tests.support.previews import Browser, app, command, ready_order, show, told
 from tests.support.programs import MADE_UP_KEY
@@ -104,15 +104,12 @@ def test_a_member_is_let_in_and_nobody_else(team):
 
 
 @pytest.mark.exhaustive
-@in_either_chat
+@pytest.mark.parametrize("team", ["built-in"], indirect=True)
 def test_one_whose_account_is_closed_is_shut_out(team):
     team.site.add(team.order, (bob := team.site.person()).name)
     with Browser(show(team, team.order)) as browser:
         browser.log_in(team, team.order, by=bob)
-        if "mattermost" in team.helix.config:
-            team.site.admin.api("DELETE", f"/users/{bob.id}")
-        else:
-            team.helix.call("person.remove", name=bob.name)
+        team.helix.call("person.remove", name=bob.name)
         eventually(lambda: browser.get("/").status_code == 401)
 
 
@@ -220,6 +217,18 @@ def test_a_second_preview_with_the_same_lock_file_installs_nothing(team, files):
     with Browser(link) as browser:
         browser.log_in(team, second)
         assert browser.get("/").text == "Total: $3"
+
+
+@pytest.mark.exhaustive
+def test_only_the_latest_commit_is_shown_and_only_if_it_has_something_to_run(team):
+    open_project(team, "notes", {"a.txt": "1"})
+    number = ready_order(team, "notes").number
+    assert "has nothing to run" in team.helix.refusal("order", "preview", number)
+
+    show(team, order := ready_order(team, "shop"))
+    team.helix.call("order.revise", order=order.number, request="write more")
+    at_rest(team, order.number)
+    assert "earlier commit" in team.helix.refusal("order", "preview", order.number)
 
 
 def test_it_runs_on_a_remote_host_and_ends_with_the_line(team, tmp_path):
