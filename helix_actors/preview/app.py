@@ -79,7 +79,7 @@ async def run(
         try:
             installed = await yard.install(stack)
         except InstallFailed as failure:
-            raise HelixError(f"{failure.summary}\n{failure.output}") from None
+            raise HelixError(f"`{stack.install}` {failure.ran.problem}\n{failure.ran.output}") from None
         if stack.build and (ran := await yard.run(stack.build, INSTALL_SECONDS)).problem:
             raise HelixError(f"`{stack.build}` {ran.problem}\n{ran.output}")
         command = yard.command(f"exec >&2\n{stack.run}", {"PORT": str(_PORT)})
@@ -103,7 +103,9 @@ async def _jailed(command: Command) -> AsyncIterator[tuple[processes.Process, Na
         with trio.CancelScope(shield=True):  # killed this early, it would leave its first process
             info = b"".join([piece async for piece in pipe])
         try:
-            handle = held.enter_context(os.fdopen(os.pidfd_open(pid := json.loads(info)["child-pid"])))
+            handle = held.enter_context(
+                os.fdopen(os.pidfd_open(pid := json.loads(info)["child-pid"]))
+            )
             held.push_async_callback(_end_all, handle.fileno())
             network = await held.enter_async_context(entered(pid))
         except (ValueError, ProcessLookupError, FileNotFoundError):

@@ -22,7 +22,9 @@ from tests.support.sshd import HOST, open_sshd
 from tests.support.talk import new_tag, open_team
 
 SEATS = {"ada": {"account": "local", "tools": "auto", "people": ["alice"]}}
-in_either_chat = pytest.mark.parametrize("team", ["mattermost", pytest.param("built-in", marks=pytest.mark.exhaustive)], indirect=True)
+in_either_chat = pytest.mark.parametrize(
+    "team", ["mattermost", pytest.param("built-in", marks=pytest.mark.exhaustive)], indirect=True
+)
 
 
 @pytest.fixture(scope="module")
@@ -198,7 +200,7 @@ def test_an_app_that_does_not_start_fails_with_its_output(team):
 
 
 @pytest.mark.parametrize(
-    "files", [projects.NODE, pytest.param(projects.PYTHON, marks=pytest.mark.exhaustive)]
+    "files", [projects.PYTHON, pytest.param(projects.NODE, marks=pytest.mark.exhaustive)]
 )
 def test_a_second_preview_with_the_same_lock_file_installs_nothing(team, files):
     open_project(team, name := new_tag(), files)

@@ -33,7 +33,9 @@ class Previews(Desk):
             raise HelixError(f"no seat is in the channel of order {number}; invite one")
         stack = await services.machine(workspace).run(analyzer.analyze, workspace, commit)
         if not stack.run:
-            raise HelixError(f"order {number} has nothing to run; name a `run` in its `.helix.toml`")
+            raise HelixError(
+                f"order {number} has nothing to run; name a `run` in its `.helix.toml`"
+            )
         wanted = Preview(
             order=number,
             workspace=workspace,
