@@ -79,7 +79,9 @@ async def run(
         try:
             installed = await yard.install(stack)
         except InstallFailed as failure:
-            raise HelixError(f"`{stack.install}` {failure.ran.problem}\n{failure.ran.output}") from None
+            raise HelixError(
+                f"`{stack.install}` {failure.ran.problem}\n{failure.ran.output}"
+            ) from None
         if stack.build and (ran := await yard.run(stack.build, INSTALL_SECONDS)).problem:
             raise HelixError(f"`{stack.build}` {ran.problem}\n{ran.output}")
         command = yard.command(f"exec >&2\n{stack.run}", {"PORT": str(_PORT)})

@@ -41,7 +41,7 @@ class Place:
     room: str | None
 
     def is_known_in(self, rooms: Collection[str] | None) -> bool:
-        """Outside the chat, there are no rooms to go by."""
+        """None stands for every room."""
         return rooms is None or self.channel in rooms or self.origin in rooms
 
 
