@@ -49,6 +49,7 @@ bench: $(TOOLS) $(PAGE) $(PROGRAMS) bubblewrap openssh chromium
 	$(BIN)/python -m bench.analyzer
 	$(BIN)/python -m bench.security
 	$(BIN)/python -m bench.why
+	$(BIN)/python -m bench.preview
 
 chaos: $(TOOLS) $(PAGE) $(PROGRAMS) bubblewrap
 	$(BIN)/python -m tests.chaos --seed $(SEED)
