@@ -16,6 +16,7 @@ from helix_actors.control.actions.documents import Documents
 from helix_actors.control.actions.ledger import Ledger
 from helix_actors.control.actions.nodes import Nodes
 from helix_actors.control.actions.people import People
+from helix_actors.control.actions.previews import Previews
 from helix_actors.control.actions.profiles import Profiles
 from helix_actors.control.actions.requests import Requests
 from helix_actors.control.actions.rooms import Rooms
@@ -36,7 +37,7 @@ _DESKS = (
     *(Daemon, Seats, Accounts, Turns, Requests, People),
     *(Rooms, Councils, Documents, Settings, Spending, Talk),
     *(Nodes, Attachments, Branches, Profiles, Orders),
-    *(Ledger, Undoing),
+    *(Ledger, Undoing, Previews),
 )
 
 

@@ -15,6 +15,7 @@ from helix_actors.services import Services
 from helix_actors.store import nodes
 from helix_actors.store.worktrees import of_workspace
 from helix_actors.workspaces import worktrees
+from protocols.chat import Author
 from protocols.text import storable
 from protocols.workspace import Workspace
 from supervisors import Ref
@@ -35,6 +36,7 @@ class Asker:
     seat: str
     """The one that was addressed."""
     is_operator: bool
+    author: Author
 
 
 in_chat = ContextVar[Asker | None]("in_chat", default=None)
