@@ -1,7 +1,10 @@
 import { defineConfig } from "vite";
 
+import { mattermostPlugin } from "./vite.plugin.ts";
+
 export default defineConfig({
   base: "./", // so that the page works behind a proxy's path prefix
+  plugins: [mattermostPlugin()],
   build: {
     outDir: "../helix_actors/web/static",
     emptyOutDir: true,

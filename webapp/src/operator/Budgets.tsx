@@ -1,5 +1,6 @@
+import { toneOf } from "../ui/tones";
 import type { Gauge } from "./client";
-import { Section, State, Table, toneOf } from "./parts";
+import { Section, State, Table } from "./parts";
 
 export function Budgets({ gauges }: { gauges: Gauge[] }) {
   return (

@@ -28,12 +28,18 @@ const PANELS = [
   { name: "settings", title: "Settings", Panel: SettingsPanel },
 ] as const;
 
-export default function OperatorPage(props: PanelProps) {
-  const current = PANELS.find(({ name }) => name === props.path[0]) ?? PANELS[0];
+interface Props extends PanelProps {
+  /** The panels that this host cannot offer. */
+  without?: (typeof PANELS)[number]["name"][];
+}
+
+export default function OperatorPage({ without = [], ...props }: Props) {
+  const panels = PANELS.filter(({ name }) => !without.includes(name));
+  const current = panels.find(({ name }) => name === props.path[0]) ?? PANELS[0];
   return (
     <div className="hx hx-operator">
       <nav className="hx-tabs" aria-label="Operator">
-        {PANELS.map(({ name, title }) => (
+        {panels.map(({ name, title }) => (
           <button
             key={name}
             aria-current={name === current.name && "page"}

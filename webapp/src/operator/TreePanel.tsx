@@ -1,8 +1,9 @@
 import { Problem } from "../ui/Problem";
 import { counted } from "../ui/words";
+import { toneOf } from "../ui/tones";
 import type { Status, TreeNode } from "./client";
 import type { PanelProps } from "./panel";
-import { Section, State, toneOf } from "./parts";
+import { Section, State } from "./parts";
 import { useReport } from "./useReport";
 
 export function TreePanel({ client }: PanelProps) {

@@ -3,8 +3,8 @@ import { useEffect, useState } from "react";
 
 import { Problem } from "../ui/Problem";
 import { useTask } from "../ui/useTask";
+import { sizeOf } from "../ui/words";
 import { chat } from "./chat";
-import { sizeOf } from "./format";
 import type { StoredFile } from "./types";
 import { useInView } from "./useInView";
 

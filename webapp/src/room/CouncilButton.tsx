@@ -3,7 +3,7 @@ import { lazy, Suspense, useState } from "react";
 import { flushSync } from "react-dom";
 
 import { namesIn } from "../markdown/mentions";
-import { councilClient } from "../session/councilClient";
+import { councilClient } from "../session/api";
 import { go } from "../session/route";
 import { Boundary } from "../ui/Boundary";
 import { routeTo } from "./councils";

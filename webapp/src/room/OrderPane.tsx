@@ -1,7 +1,7 @@
 import { X } from "lucide-react";
 import { lazy, Suspense } from "react";
 
-import { orderClient } from "../session/orderClient";
+import { orderClient } from "../session/api";
 import { go } from "../session/route";
 import { Boundary } from "../ui/Boundary";
 import { IconButton } from "../ui/IconButton";

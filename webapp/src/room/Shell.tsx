@@ -4,9 +4,7 @@ import { Menu, WifiOff } from "lucide-react";
 import { lazy, Suspense, useEffect, useState } from "react";
 
 import logo from "../logo.svg";
-import { councilClient } from "../session/councilClient";
-import { operatorClient } from "../session/operatorClient";
-import { orderClient } from "../session/orderClient";
+import { councilClient, operatorClient, orderClient } from "../session/api";
 import { go, useRoute } from "../session/route";
 import { useSignal } from "../session/signal";
 import { Boundary } from "../ui/Boundary";

@@ -1,5 +1,6 @@
 import type { ListedCouncil } from "../council/client";
-import { download, path, request } from "../session/api";
+import { download, request } from "../session/api";
+import { path } from "../session/connection";
 import type { TreeNode } from "../tree/nodes";
 import type { Channel, Directory, Place, Post, StoredFile } from "./types";
 

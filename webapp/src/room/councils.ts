@@ -1,7 +1,7 @@
 import { useCallback } from "react";
 
 import type { CouncilClient, ListedCouncil } from "../council/client";
-import { councilClient } from "../session/councilClient";
+import { councilClient } from "../session/api";
 import { usePolled } from "../ui/usePolled";
 import { chat } from "./chat";
 import { listen, useLive } from "./live";

@@ -1,9 +1,9 @@
 import { useEffect, useEffectEvent, useState, type RefObject } from "react";
 
 import { messageOf } from "../ui/useTask";
+import { sizeOf } from "../ui/words";
 import { chat } from "./chat";
 import { useRoom } from "./directory";
-import { sizeOf } from "./format";
 import type { StoredFile } from "./types";
 
 /** Uploads files for a draft that has `attached` already. */

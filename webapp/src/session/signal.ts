@@ -30,9 +30,9 @@ export function useSignal<T>(signal: Signal<T>): T {
 export class Stored<T> extends Signal<T> {
   readonly #key: string;
 
-  constructor(name: string, fallback: T) {
-    // Two Helixes behind one proxy share an origin, and so its storage.
-    const key = `helix:${location.pathname}:${name}`;
+  /** Two Helixes behind one proxy share an origin, and so its storage. `home` tells them apart. */
+  constructor(name: string, fallback: T, home = location.pathname) {
+    const key = `helix:${home}:${name}`;
     const read = () => (JSON.parse(localStorage.getItem(key) ?? "null") as T | null) ?? fallback;
     super(read());
     this.#key = key;

@@ -24,7 +24,9 @@ export function Dialog({ title, className = "", onClose, children }: Props) {
       ref={ref}
       className={`hx-dialog ${className}`}
       aria-label={title}
-      onClose={onClose}
+      onClose={({ target }) => {
+        if (target === ref.current) onClose(); // React also reports a dialog inside this one
+      }}
       onKeyDown={(event) => event.stopPropagation()}
     >
       <h2>{title}</h2>

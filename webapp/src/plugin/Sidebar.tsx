@@ -1,0 +1,69 @@
+import { Gauge, List } from "lucide-react";
+import { lazy } from "react";
+
+import { useSignal } from "../session/signal";
+import { IconButton } from "../ui/IconButton";
+import { toneOf } from "../ui/tones";
+import { dialog } from "./dialog";
+import { remembered } from "./host";
+import { Island } from "./Island";
+import { type Overview, useOverview } from "./overview";
+import { SidebarTree, useTeamTree } from "./SidebarTree";
+
+const Operator = lazy(() => import("./Operator"));
+
+const flatList = remembered("flat", false);
+
+export function Sidebar() {
+  const overview = useOverview();
+  return overview && <Workspaces overview={overview} />;
+}
+
+function Workspaces({ overview: { me, tree, seats, activity } }: { overview: Overview }) {
+  const { nodes, names } = useTeamTree(tree);
+  const flat = useSignal(flatList);
+  const planted = nodes.length > 0;
+  return (
+    <>
+      {planted && !flat && <style>{hiding(names.values())}</style>}
+      <Island place="sidebar">
+        <nav aria-label="Helix">
+          <header>
+            <h2>{planted ? "Workspaces" : "Helix"}</h2>
+            {planted && (
+              <IconButton
+                icon={List}
+                label="Also list these channels below"
+                aria-pressed={flat}
+                onClick={() => flatList.set(!flat)}
+              />
+            )}
+            {me.operator && (
+              <IconButton icon={Gauge} label="Operator" onClick={() => dialog.set(<Operator />)} />
+            )}
+          </header>
+          {planted && <SidebarTree nodes={nodes} names={names} activity={activity} />}
+          <ul className="hx-seat-states" aria-label="Seats">
+            {seats.map(({ name, state }) => (
+              <li key={name} title={`${name}: ${state}`}>
+                <span className="hx-dot" data-tone={toneOf(state)} role="img" aria-label={state} />
+                {name}
+                {toneOf(state) !== "good" && <small aria-hidden>{state}</small>}
+              </li>
+            ))}
+          </ul>
+        </nav>
+      </Island>
+    </>
+  );
+}
+
+/**
+ * Takes the tree's channels out of Mattermost's list, for as long as the tree is drawn. With them
+ * goes the upper "More unreads", which would point for ever at a row that is not there.
+ */
+function hiding(names: Iterable<string>): string {
+  const links = Array.from(names, (name) => `#sidebarItem_${CSS.escape(name)}`).join();
+  return `#SidebarContainer .SidebarChannel:has(${links}),
+    #SidebarContainer .nav-pills__unread-indicator-top { display: none !important }`;
+}
