@@ -7,6 +7,8 @@ import httpx
 
 from .events import Events
 
+PASSWORD = "Test-password-1"
+
 
 def unique(prefix):
     return prefix + secrets.token_hex(5)
@@ -148,7 +150,7 @@ class Site:
         return None if response.status_code == 404 else checked(response).json()
 
     def person(self, name=None):
-        name, password = name or unique("user"), "Test-password-1"
+        name, password = name or unique("user"), PASSWORD
         if not self._existing(name):
             account = {"username": name, "email": f"{name}@example.test", "password": password}
             self.admin.api("POST", "/users", account)

@@ -19,13 +19,14 @@ from . import (
     routes_plugins,
     routes_posts,
     routes_users,
+    routes_webapp,
 )
 from .faults import Fault, Wire
 from .hub import Hub
 from .state import State, find
 from .web import application
 
-MODULES = routes_posts, routes_history, routes_users, routes_channels, routes_files, routes_plugins
+MODULES = (routes_posts, routes_history, routes_users, routes_channels, routes_files, routes_plugins, routes_webapp)
 
 
 def on_loop(method):
@@ -70,6 +71,7 @@ class StandIn:
     plugin_uploads = setting("plugin_uploads")
     plugins = setting("plugins")
     site_url = setting("site_url")
+    webapp = setting("webapp")
     max_file_size = setting("max_file_size")
 
     def __init__(self):

@@ -77,6 +77,7 @@ class State:
         self.bot_creation = self.plugin_uploads = True
         self.plugins, self.enabled_plugins = {}, set()  # id -> its files, by path
         self.site_url = ""
+        self.webapp = {}  # its files, by name
         self.max_file_size = 100 * 2**20
         self._clock = 0
         self.admin = self.add_user("admin", roles="system_admin system_user")

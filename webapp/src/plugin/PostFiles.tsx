@@ -10,14 +10,15 @@ import { counted, sizeOf } from "../ui/words";
 import { FileChoice } from "./FileChoice";
 import { news, showPost } from "./host";
 import { Island } from "./Island";
-import { choose, filesOf, keep, type LibraryDocument, type PostedFile } from "./library";
-import { toKeep, type Version } from "./library";
+import type { LibraryDocument, PostedFile, Version } from "./library";
+import { choose, filesOf, keep, toKeep } from "./library";
 
 const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
-export function PostFiles({ post: { id, channel_id, root_id } }: { post: Post }) {
+export function PostFiles({ post: { id, channel_id, root_id, file_ids } }: { post: Post }) {
+  const isAwaited = useSignal(toKeep).some((file) => file_ids?.includes(file));
   const read = useCallback(() => filesOf(id), [id]);
-  const { data: files, refresh } = usePolled(read, NEVER_MS);
+  const { data: files, problem, refresh } = usePolled(read, NEVER_MS);
   useEffect(
     () =>
       news.subscribe((other) => {
@@ -27,10 +28,11 @@ export function PostFiles({ post: { id, channel_id, root_id } }: { post: Post })
       }),
     [id, channel_id, root_id, refresh],
   );
-  if (!files) return null;
+  if (!files && !(problem && isAwaited)) return null; // as in any channel that has no seat
   return (
     <Island place="post">
-      {files.map((file) =>
+      {!files && <Problem text={`not added to the library: ${problem ?? ""}`} />}
+      {files?.map((file) =>
         file.document ? (
           <Versions key={file.id} document={file.document} onOpen={refresh} />
         ) : (
@@ -94,7 +96,7 @@ function VersionRow({ version, isThis }: { version: Version; isThis: boolean }) 
         <b>Version {number}</b>
       )}{" "}
       <span className="hx-muted">
-        {author} · {WHEN.format(created_at)} · {removed ? "removed" : sizeOf(size)}
+        {author} · {WHEN.format(new Date(created_at))} · {removed ? "removed" : sizeOf(size)}
       </span>
     </li>
   );

@@ -24,7 +24,8 @@ export interface LibraryDocument {
 export interface Version {
   number: number;
   author: string;
-  created_at: number;
+  /** ISO 8601 */
+  created_at: string;
   size: number;
   post: string | null;
   removed: boolean;
