@@ -1,5 +1,6 @@
 """How long Chromium takes to draw a large tree and a large patch, both made up."""
 
+import gzip
 import shutil
 import statistics
 import tempfile
@@ -10,6 +11,7 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 from bench.stage import leave_the_network, show
+from tests.browser.host import Member, open_hosted_team
 from tests.browser.visitor import Visitor
 from tests.support.talk import open_team
 
@@ -35,26 +37,41 @@ OPEN_BRANCH = f"""async (branch) => {{
     return painted - answer.responseEnd;
 }}"""
 
+# From the daemon's answer to the paint, with the tree's rows taken out of Mattermost's own list.
+FIRST_TREE = f"""async () => {{
+    const island = () => document.querySelector(".sidebar--left__icons > div")?.shadowRoot;
+    window.drawn = (async () => {{
+        while (!island()?.querySelector(".hx-tree-row")) await new Promise(requestAnimationFrame);
+        const painted = await ({PAINTED})();
+        const asked = performance.getEntriesByType("resource");
+        return painted - asked.find((r) => r.name.endsWith("/overview")).responseEnd;
+    }})();
+}}"""
+
 
 def node(number, kind, parent, channels=()):
     named = {"id": number, "name": f"{kind}-{number}", "kind": kind, "parent": parent}
     return {**named, "archived": False, "channels": list(channels), "settings": None}
 
 
+def tree_of(channels):
+    """One system of projects with ten channels each."""
+    starts = range(0, len(channels), 10)
+    projects = [node(2 + n, "project", 1, channels[n : n + 10]) for n in starts]
+    return [node(1, "system", None), *projects]
+
+
 def time_tree(visitor, state, count):
-    """One system of projects with ten channels each. Every third is private, and unread."""
+    """Every third channel is private, and unread."""
     channels = [
         {**state["channels"][0], "id": f"c{n}", "name": f"channel-{n}", "read_at": 0}
         | {"private": n % 3 == 0, "last_post_at": int(n % 3 == 0)}
         for n in range(count)
     ]
-    projects = [node(2 + n, "project", 1, channels[n : n + 10]) for n in range(0, count, 10)]
     everything = {**state, "channels": state["channels"] + channels}
     page = visitor.page
     page.route("**/api/state", lambda route: route.fulfill(json=everything))
-    page.route(
-        "**/api/tree", lambda route: route.fulfill(json=[node(1, "system", None), *projects])
-    )
+    page.route("**/api/tree", lambda route: route.fulfill(json=tree_of(channels)))
     page.reload()
     root = page.get_by_title("system-1")
     for _ in range(ROUNDS):
@@ -64,6 +81,41 @@ def time_tree(visitor, state, count):
         yield root.evaluate(CLICK)
         assert page.locator("a.hx-tree-row").count() == count
     page.unroute_all()
+
+
+def time_plugins_tree(member, team, count):
+    """Every third channel is private."""
+    home = team.alice.api("GET", f"/channels/{team.channel.id}")
+    channels = [
+        {**home, "id": f"c{n}", "name": f"channel-{n}", "display_name": f"Channel {n}"}
+        | {"type": "O" if n % 3 else "P"}
+        for n in range(count)
+    ]
+    tree = tree_of([{key: each[key] for key in ("id", "name")} for each in channels])
+    overview = {"me": {"operator": True}, "tree": tree, "seats": [], "activity": {}}
+    page, waiting = member.page, []
+    page.route("**/users/*/channels", lambda route: route.fulfill(json=[home, *channels]))
+    page.route("**/api/overview", lambda route: waiting.append(route))
+    for _ in range(ROUNDS):
+        member.open(team.alice, team.channel)
+        member.box.click()  # the host has drawn its own list
+        page.evaluate(FIRST_TREE)
+        waiting.pop().fulfill(json=overview)
+        yield page.evaluate("drawn")
+        assert page.locator("a.hx-tree-row").count() == count
+        assert page.locator(".SidebarChannel:visible").count() == 1
+    page.unroute_all()
+
+
+def measure_plugin(chromium, directory):
+    with open_hosted_team(directory, {"helix": {"account": "local"}}) as team:
+        member, loaded = Member(chromium.new_context()), []
+        member.page.on("response", lambda response: loaded.append(response))
+        member.open(team.alice, team.channel)
+        size = sum(len(gzip.compress(r.body())) for r in loaded if "/static/plugins/" in r.url)
+        for count in (10, 1000):
+            report(f"the plugin, {count} channels", time_plugins_tree(member, team, count))
+        show("the plugin at first, KB gzip", f"{size / 1000:.0f}", width=28)
 
 
 def patch_of(files, line):
@@ -110,6 +162,7 @@ def main():
             ("one line", 1, code * (MEGABYTE // len(code))),
         ]:
             report(f"a 1 MB patch, {name}", time_patch(visitor, patch_of(files, line)))
+        measure_plugin(chromium, Path(directory, "plugin"))
 
 
 if __name__ == "__main__":

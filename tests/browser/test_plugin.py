@@ -17,8 +17,12 @@ from tests.support.model.script import Use
 from tests.support.talk import new_tag
 
 HOSTILE = '<img src=x onerror="window.ran = 1">'
-PANEL = "Helix’s councils and orders"
-REACTS = [17, 18, pytest.param(19, marks=pytest.mark.exhaustive)]
+PANEL = "Councils and work orders"
+
+
+def on_each_react(usual):
+    marks = {version: [pytest.mark.exhaustive] * (version != usual) for version in (17, 18, 19)}
+    return pytest.mark.parametrize("react", [pytest.param(n, marks=m) for n, m in marks.items()])
 
 
 @pytest.fixture(scope="module")
@@ -81,6 +85,9 @@ def test_the_tree_takes_its_channels_out_of_the_flat_list_and_leads_to_them(visi
     expect(me.listed(second.name)).to_be_hidden()
     expect(me.listed(team.channel.name)).to_be_visible()
     expect(me.listed("A direct message")).to_be_visible()
+    late = f'<li class="SidebarChannel"><a id="sidebarItem_{second.name}">Drawn later</a></li>'
+    me.flat_list.evaluate("(list, row) => list.insertAdjacentHTML('beforeend', row)", late)
+    expect(me.listed("Drawn later")).to_be_hidden()
     expect(me.page.get_by_role("button", name=re.compile("^(Operator|Council)$"))).to_have_count(0)
 
     me.row(HOSTILE).click()
@@ -108,18 +115,18 @@ def test_the_tree_takes_its_channels_out_of_the_flat_list_and_leads_to_them(visi
     assert me.page.evaluate("window.ran") is None
 
 
-@pytest.mark.parametrize(("threads", "marks"), [("always_on", 0), ("default_off", 1)])
-def test_a_reply_makes_a_channel_unread_unless_threads_are_collapsed(visit, team, threads, marks):
+@pytest.mark.parametrize(("options", "marks"), [({}, 0), ({"flatThreads": 1}, 1)])
+def test_a_reply_makes_a_channel_unread_unless_threads_are_collapsed(visit, team, options, marks):
     plant(team, quiet := new_room(team, "ada"), later := new_room(team, "ada"))
     root = team.say("Hello", channel=quiet)
-    me = visit(threads=threads)
+    me = visit(**options)
     team.say("A reply", root=root)
     team.say("A post", channel=later)
     expect(me.row(later.name).get_by_role("img", name="unread")).to_be_visible()
     expect(me.row(quiet.name).get_by_role("img", name="unread")).to_have_count(marks)
 
 
-@pytest.mark.parametrize("react", REACTS)
+@on_each_react(usual=18)
 def test_a_council_is_built_from_the_draft_and_watched_to_its_close(visit, team, react):
     room, debate = new_room(team, "helix", "ada", "bo"), Debate(team)
     team.site.add(room, sam := team.site.person())
@@ -139,7 +146,7 @@ def test_a_council_is_built_from_the_draft_and_watched_to_its_close(visit, team,
     expect(seat(member, "ada")).to_contain_text("agrees with version 1")
     expect(me.panel.get_by_role("button", name="Pause")).to_be_visible()
     expect(member.panel.get_by_role("button", name="Pause")).to_have_count(0)
-    member.page.clock.pause_at(member.page.evaluate("Date.now() / 1000 + 1"))  # news, not polling
+    member.page.clock.pause_at(member.page.evaluate("Date.now() / 1000 + 60"))  # no polling now
     debate.challenge.set()
     expect(member.region("Open challenges")).to_contain_text(OBJECTION)
     debate.revise.set()
@@ -205,7 +212,7 @@ def test_a_choice_that_cannot_be_met_says_so(visit, team):
     with me.failing_requests():
         me.click("Send")
         expect(me.page.get_by_role("alert")).to_contain_text("no channel that you share with")
-        me.page.wait_for_load_state("networkidle")
+        me.page.goto("about:blank")  # or a request that is still out could fail later
 
 
 def test_a_published_document_shows_its_versions(visit, team):
@@ -224,7 +231,7 @@ def test_a_published_document_shows_its_versions(visit, team):
     expect(me.page).to_have_url(re.compile(f"/pl/{newer}"))
 
 
-@pytest.mark.parametrize("react", [17, *(pytest.param(n, marks=pytest.mark.exhaustive) for n in (18, 19))])
+@on_each_react(usual=17)
 def test_an_operator_has_every_panel_but_people_and_a_seats_terminal(visit, team, react):
     asked = team.ask("@cy", channel=(room := new_room(team, "cy")))
     me = visit(react=react)
@@ -257,7 +264,7 @@ def test_an_operator_has_every_panel_but_people_and_a_seats_terminal(visit, team
 def test_what_loads_with_mattermost_is_under_100_kb(visit, team):
     plant(team, room := new_room(team, "ada"))
     loaded = []
-    me = visit(prepare=lambda page: page.on("response", lambda response: loaded.append(response)))
+    me = visit(prepare=lambda page: page.on("response", lambda each: loaded.append(each)))
     expect(me.row(room.name)).to_be_visible()
     bodies = [each.body() for each in loaded if "/static/plugins/" in each.url]
     assert any(b"hx-channel-tree" in body for body in bodies)

@@ -35,6 +35,7 @@ def test_an_sdist_makes_a_wheel_with_the_page_and_the_migrations_without_npm(tmp
         page = wheel.read("helix_actors/web/static/index.html").decode()
     scripts = [name.rpartition("/static/")[2] for name in names if name.endswith(".js")]
     assert any(script in page for script in scripts)
+    assert "plugin/main.js" in scripts
     migrations = {str(path.relative_to(PROJECT)) for path in PROJECT.glob("helix_actors/**/*.sql")}
     assert migrations
     assert migrations <= set(names)

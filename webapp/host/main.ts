@@ -1,7 +1,7 @@
 /**
  * A stand-in for Mattermost's web app, for the plugin's tests: its registry, store, theme variables
  * and sidebar markup, and little else. Options: `react` (17, 18 or 19), `theme` (light or dark) and
- * `threads` (the server's CollapsedThreads).
+ * `flatThreads` (replies are not collapsed).
  */
 
 import { BASE, load, options } from "./page";

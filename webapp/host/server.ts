@@ -36,9 +36,10 @@ export function listen(onEvent: (message: ServerEvent) => void) {
   const socket = new WebSocket(`${location.origin.replace("http", "ws")}${BASE}/api/v4/websocket`);
   socket.onopen = () =>
     socket.send(JSON.stringify({ seq: 1, action: "authentication_challenge", data: { token } }));
-  return new Promise((resolve) => {
+  return new Promise<void>((resolve) => {
     socket.onmessage = ({ data }: MessageEvent<string>) => {
-      resolve(onEvent(JSON.parse(data) as ServerEvent));
+      onEvent(JSON.parse(data) as ServerEvent);
+      resolve();
     };
   });
 }

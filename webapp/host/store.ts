@@ -1,5 +1,5 @@
 import type { Channel, ChannelMembership } from "@mattermost/types/channels";
-import type { CollapsedThreads } from "@mattermost/types/config";
+import { CollapsedThreads } from "@mattermost/types/config";
 import type { Post, PostList } from "@mattermost/types/posts";
 import type { GlobalState } from "@mattermost/types/store";
 import type { Team } from "@mattermost/types/teams";
@@ -31,7 +31,11 @@ const byChannel = <T>(make: (channel: Channel) => T) =>
 
 export const state = new Signal<State>({
   general: {
-    config: { CollapsedThreads: (options.get("threads") ?? "always_on") as CollapsedThreads },
+    config: {
+      CollapsedThreads: options.has("flatThreads")
+        ? CollapsedThreads.DEFAULT_OFF
+        : CollapsedThreads.ALWAYS_ON,
+    },
   },
   preferences: { myPreferences: {} },
   teams: { currentTeamId: team.id, teams: { [team.id]: team } },

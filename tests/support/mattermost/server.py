@@ -26,7 +26,15 @@ from .hub import Hub
 from .state import State, find
 from .web import application
 
-MODULES = (routes_posts, routes_history, routes_users, routes_channels, routes_files, routes_plugins, routes_webapp)
+MODULES = (
+    routes_posts,
+    routes_history,
+    routes_users,
+    routes_channels,
+    routes_files,
+    routes_plugins,
+    routes_webapp,
+)
 
 
 def on_loop(method):

@@ -19,7 +19,7 @@ export default function Builder({ channel, draft, onOpened }: Props) {
       question={draft}
       seats={namesIn(draft)}
       onOpened={(council) => {
-        onOpened();
+        window.ReactDOM.flushSync(onOpened); // a thread's composer saves its draft as it leaves
         showCouncil(council);
       }}
       onClose={closeDialog}

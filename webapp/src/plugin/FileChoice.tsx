@@ -8,7 +8,7 @@ interface Props {
 
 export function FileChoice({ name, keeps, onChoose }: Props) {
   return (
-    <div className="hx-file" role="group" aria-label={name}>
+    <div className="hx-attached" role="group" aria-label={name}>
       <Paperclip />
       <bdi>{name}</bdi>
       <span className="hx-either">

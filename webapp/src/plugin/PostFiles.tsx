@@ -67,7 +67,7 @@ function Versions({ document, onOpen }: { document: LibraryDocument; onOpen: () 
   const isOld = versions.some(({ number, removed }) => number > version && !removed);
   return (
     <details className="hx-document" aria-label={name}>
-      <summary className="hx-file" onClick={onOpen}>
+      <summary className="hx-attached" onClick={onOpen}>
         <LibraryBig />
         <bdi>{name}</bdi>{" "}
         <span className="hx-state" data-tone={isOld ? "warn" : "good"}>

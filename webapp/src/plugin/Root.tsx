@@ -8,7 +8,7 @@ import { isDark, Island } from "./Island";
 import type { Theme } from "./mattermost";
 import { useOverview, useOverviewPolling } from "./overview";
 
-/** Mattermost keeps it for as long as somebody is logged in and the plugin is enabled. */
+/** Mattermost keeps it for as long as it shows channels and the plugin is enabled. */
 export function Root({ theme }: { theme: Theme }) {
   const channel = useMattermost(({ channels }) => channels.currentChannelId);
   const overview = useOverview();

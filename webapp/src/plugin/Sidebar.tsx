@@ -5,6 +5,7 @@ import { useSignal } from "../session/signal";
 import { IconButton } from "../ui/IconButton";
 import { toneOf } from "../ui/tones";
 import { dialog } from "./dialog";
+import { HiddenRows } from "./HiddenRows";
 import { remembered } from "./host";
 import { Island } from "./Island";
 import { type Overview, useOverview } from "./overview";
@@ -25,7 +26,7 @@ function Workspaces({ overview: { me, tree, seats, activity } }: { overview: Ove
   const planted = nodes.length > 0;
   return (
     <>
-      {planted && !flat && <style>{hiding(names.values())}</style>}
+      {planted && !flat && <HiddenRows names={names} />}
       <Island place="sidebar">
         <nav aria-label="Helix">
           <header>
@@ -56,14 +57,4 @@ function Workspaces({ overview: { me, tree, seats, activity } }: { overview: Ove
       </Island>
     </>
   );
-}
-
-/**
- * Takes the tree's channels out of Mattermost's list, for as long as the tree is drawn. With them
- * goes the upper "More unreads", which would point for ever at a row that is not there.
- */
-function hiding(names: Iterable<string>): string {
-  const links = Array.from(names, (name) => `#sidebarItem_${CSS.escape(name)}`).join();
-  return `#SidebarContainer .SidebarChannel:has(${links}),
-    #SidebarContainer .nav-pills__unread-indicator-top { display: none !important }`;
 }

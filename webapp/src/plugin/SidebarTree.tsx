@@ -73,7 +73,7 @@ export function SidebarTree({ nodes, names, activity }: TeamTree & Pick<Overview
 function atWork({ seat, state }: Activity) {
   const label = `${seat} is ${state}`;
   return (
-    <span key={label} className="hx-at-work" data-state={state} role="img" title={label}>
+    <span key={label} className="hx-activity" data-state={state} role="img" title={label}>
       <Avatar name={seat} kind="seat" small />
     </span>
   );

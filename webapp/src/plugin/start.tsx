@@ -15,7 +15,7 @@ import { UnderPost } from "./UnderPost";
 
 const Panel = lazy(() => import("./Panel"));
 
-const PANEL = "Helix’s councils and orders";
+const PANEL = "Councils and work orders";
 
 /** Returns what `uninitialize` does. Mattermost itself takes back all that is registered. */
 export function start(registry: Registry, store: Store, built: { port: string; styles: string }) {

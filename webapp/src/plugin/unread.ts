@@ -4,7 +4,7 @@ type Entities = GlobalState["entities"];
 
 /** With threads collapsed, replies are counted under Threads and not in their channel. */
 export function collapsesThreads({ general, preferences }: Entities): boolean {
-  const setting = general.config.CollapsedThreads ?? "disabled";
+  const setting: string = general.config.CollapsedThreads ?? "disabled";
   const chosen = preferences.myPreferences["display_settings--collapsed_reply_threads"]?.value;
   if (setting === "disabled" || setting === "always_on") return setting === "always_on";
   return chosen ? chosen === "on" : setting === "default_on";
