@@ -115,7 +115,10 @@ def manual(seat: str, seats: Sequence[str]) -> Notice:
     names = ", ".join(f"`@{name}`" for name in seats)
     rows = (f"| `@{seat} {word}` | {meaning} |" for word, meaning in MEANINGS.items())
     council = f"An operator can open a council. {_COUNCIL_USAGE}"
-    tree = f"`@{seat} workspace help` and `order help` list the commands for projects and orders."
+    tree = (
+        f"`@{seat} workspace help` lists the commands for projects, and `@{seat} order help` those "
+        f"for work orders. `@{seat} why FILE:LINE` says where a line of the project came from."
+    )
     opening = f"Mention a seat to ask it: {names}. Each also takes these words, on their own:\n"
     return Notice(
         "help",
@@ -212,6 +215,13 @@ def cannot_start(reason: str) -> Notice:
 
 def unreachable(reason: str) -> Notice:
     return Notice("unreachable", f"I {reason}. {_KEPT} when I can reach it.")
+
+
+def checking_out() -> Notice:
+    return Notice(
+        "checking-out",
+        f"I am still getting a copy of this project's repository. {_KEPT} when I have it.",
+    )
 
 
 def no_account(account: str, trouble: Trouble) -> Notice:

@@ -13,6 +13,7 @@ from helix_actors.control.actions.councils import Councils
 from helix_actors.control.actions.daemon import Daemon
 from helix_actors.control.actions.desk import Desk
 from helix_actors.control.actions.documents import Documents
+from helix_actors.control.actions.ledger import Ledger
 from helix_actors.control.actions.nodes import Nodes
 from helix_actors.control.actions.people import People
 from helix_actors.control.actions.profiles import Profiles
@@ -22,6 +23,7 @@ from helix_actors.control.actions.seats import Accounts, Seats
 from helix_actors.control.actions.settings import Settings
 from helix_actors.control.actions.talk import Talk
 from helix_actors.control.actions.turns import Turns
+from helix_actors.control.actions.undo import Undoing
 from helix_actors.control.actions.usage import Spending
 from helix_actors.control.actions.work import Orders
 from helix_actors.errors import HelixError
@@ -34,6 +36,7 @@ _DESKS = (
     *(Daemon, Seats, Accounts, Turns, Requests, People),
     *(Rooms, Councils, Documents, Settings, Spending, Talk),
     *(Nodes, Attachments, Branches, Profiles, Orders),
+    *(Ledger, Undoing),
 )
 
 
