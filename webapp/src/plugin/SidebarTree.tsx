@@ -1,4 +1,3 @@
-import { Lock } from "lucide-react";
 import { useMemo } from "react";
 
 import { useSignal } from "../session/signal";
@@ -12,6 +11,8 @@ import type { Activity, Overview } from "./overview";
 import { collapsesThreads, unreadIn } from "./unread";
 
 const folded = remembered<number[]>("collapsed", []);
+
+const LOCK = <span className="hx-locked" role="img" aria-label="private" />;
 
 interface TeamTree {
   nodes: TreeNode[];
@@ -49,7 +50,8 @@ export function SidebarTree({ nodes, names, activity }: TeamTree & Pick<Overview
   const counts = useMattermost(({ channels }) => channels.messageCounts);
   const threads = useMattermost(collapsesThreads);
   const standing = (id: string) => unreadIn(members[id], counts[id], threads);
-  const pathTo = ({ id }: TreeChannel) => inTeam("channels", names.get(id) ?? id);
+  const folder = inTeam("channels");
+  const pathTo = ({ id }: TreeChannel) => `${folder}/${encodeURIComponent(names.get(id) ?? id)}`;
   return (
     <ChannelTree
       nodes={nodes}
@@ -61,7 +63,7 @@ export function SidebarTree({ nodes, names, activity }: TeamTree & Pick<Overview
       onOpen={(channel) => go(pathTo(channel))}
       adornment={({ id }) => (
         <>
-          {known[id]?.type === "P" && <Lock className="hx-locked" aria-label="private" />}
+          {known[id]?.type === "P" && LOCK}
           {activity[id]?.map(atWork)}
           {mentioned(standing(id).mentions)}
         </>
