@@ -86,6 +86,8 @@ class Gate(ABC, Generic[V]):
             if isinstance(result, Response):
                 return result
             headers = {"Cache-Control": "no-store"}
+            if status != 200 and method != "GET":  # the server hangs up on a body that is unread
+                headers["Connection"] = "close"
             return Response(self.encode(result), status, headers, "application/json")
 
         return Route(f"/api/{path}", endpoint, methods=[method])
