@@ -42,6 +42,8 @@ class Observer:
         if stray := await self._stray_gitlinks(start, head):
             await git("update-index", "--force-remove", "-z", "--stdin", given=b"\0".join(stray))
         await self._open_nested(git)
+        # Or files that only look changed are all stored again: a borrowed object is read-only.
+        await git("update-index", "-q", "--refresh")
         await git("add", "--all")
         tree = await git("write-tree")
         if tree != await self._store.tree_of(head):
