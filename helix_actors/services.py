@@ -19,6 +19,7 @@ from helix_actors.terminal.jail import Jail
 from helix_actors.terminal.slots import Slots
 from helix_actors.tools.benches import Benches
 from protocols.chat import Post
+from protocols.text import storable
 from protocols.vendor import Tools
 from protocols.workspace import Workspace
 
@@ -80,3 +81,8 @@ class Services:
         for account in self.config.accounts:  # a program refreshes its login as it runs
             self.credentials_now(account)
         return self.credentials.known
+
+    def fit_to_show(self, text: str) -> str:
+        """For text from a workspace, where a seat may have copied its newest login."""
+        self.all_credentials()
+        return self.credentials.redact(storable(text))

@@ -15,6 +15,7 @@ VEILED = tuple(name for names in _VEILS.values() for name in names)
 """What a jail may show empty, whatever the repository has there. See `Launch.hidden`."""
 
 _NAMED = 20
+_SHORTEST_COMMIT = 7
 _URL = re.compile(r"[^/]*:")
 
 
@@ -57,6 +58,10 @@ def veiled_from(provider: str, tools: Tools) -> Sequence[str]:
 def is_url(source: str) -> bool:
     """As git has it: a colon comes before any slash."""
     return bool(_URL.match(source))
+
+
+def is_short_for(typed: str, commit: str) -> bool:
+    return len(typed) >= _SHORTEST_COMMIT and commit.startswith(typed.lower())
 
 
 def branch_names(seat: str, channel: Channel, council_id: int | None) -> Iterator[str]:

@@ -14,6 +14,7 @@ _BLANK = re.compile(
     "\U000e0100-\U000e01ef]"
 )
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_GIST = 72
 
 
 def plain(text: str) -> str:
@@ -31,6 +32,11 @@ def exact(text: str) -> str:
 
 def quote(text: str) -> str:
     return "> " + plain(text).replace("\n", "\n> ")
+
+
+def gist(text: str) -> str:
+    line = " ".join(text.strip().partition("\n")[0].split())
+    return line if len(line) <= _GIST else f"{line[: _GIST - 1]}…"
 
 
 def storable(text: str) -> str:

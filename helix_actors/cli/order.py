@@ -11,6 +11,7 @@ from helix_actors.cli.common import Call, Json, Limit, group
 from helix_actors.cli.render import Report
 from helix_actors.control.client import call
 from helix_actors.home import Home
+from protocols.text import gist
 
 app = group("Take a request, or a council's plan, to a reviewed branch.")
 
@@ -137,33 +138,34 @@ def _heading(order: Report) -> str:
 
 def _started(orders: list[Report]) -> str:
     return "\n".join(
-        f"Order {o['id']}, in the channel {o['project']}-{o['name']}: {_gist(o['request'])}"
+        f"Order {o['id']}, in the channel {o['project']}-{o['name']}: {gist(o['request'])}"
         for o in orders
     )
 
 
 def _listing(orders: list[Report]) -> str:
-    rows = [(o["id"], o["project"], o["state"], _gist(o["request"])) for o in orders]
+    rows = [(o["id"], o["project"], o["state"], gist(o["request"])) for o in orders]
     return render.table([("ORDER", "PROJECT", "STATE", "REQUEST"), *rows]) if rows else "No orders."
 
 
 def _whole(order: Report) -> str:
-    phases = [
-        (p["title"], p["by"] or "", p["status"], _gist(p["summary"])) for p in order["phases"]
+    phases = [(p["title"], p["by"] or "", p["status"], gist(p["summary"])) for p in order["phases"]]
+    steps = [(s["number"], (s["commit"] or "")[:12], gist(s["text"])) for s in order["steps"]]
+    undone = [
+        (f"Undid step {u['step']}" if u["step"] else "Undid it all", u["commit"][:12], u["by"])
+        for u in order["undone"]
     ]
-    steps = [(s["number"], (s["commit"] or "")[:12], _gist(s["text"])) for s in order["steps"]]
     flaws = [(f"{flaw['path']}:{flaw['line']}", flaw["text"]) for flaw in order["flaws"]]
     after = f" It builds on {', '.join(map(str, order['after']))}." * bool(order["after"])
-    tables: list[Any] = [phases, steps, flaws]
+    tables: list[Any] = [phases, steps, undone, flaws]
     heading = f"{_heading(order)}{after}{render.block(order['request'])}"
     return "\n\n".join([heading, *(render.table(rows) for rows in tables if rows)])
 
 
 def _patch(found: Report) -> str:
     cut = "\n(This is only the beginning.)" * found["cut"]
-    return (
-        f"{found['branch']} at {found['commit']}: {found['summary']}\n{found['patch']}{cut}".strip()
-    )
+    at = f" at {found['commit']}" * bool(found["commit"])
+    return f"{found['branch']}{at}: {found['summary']}\n{found['patch']}{cut}".strip()
 
 
 def _pushed(order: Report) -> str:
@@ -179,8 +181,3 @@ def _undone(done: Report) -> str:
         return f"{what.capitalize()} is undone already: by {done['by']}, with {commit}."
     word, effect = ("push", "sends it on") if done["on_main"] else ("resume", "has it reviewed")
     return f"Undid {what}, with {commit} on {branch}. `order {word} {number}` {effect}."
-
-
-def _gist(text: str) -> str:
-    line = text.strip().partition("\n")[0]
-    return line if len(line) <= 70 else f"{line[:69]}…"

@@ -8,13 +8,14 @@ from attrs import frozen
 from helix_actors.errors import HelixError
 from helix_actors.store import workspaces
 from helix_actors.store.database import Connection
-from helix_actors.store.turns import IN_MAILBOX
+from helix_actors.store.turns import ENDED_BEFORE, IN_MAILBOX
 from protocols.work import events
 from protocols.work.events import Event
 from protocols.work.state import Order
 from protocols.workspace import Workspace
 
 ACTIVE = "orders.state in ('waiting', 'running')"
+_LOST = "its turn ended after the backup that was restored, so the rest of its work is gone"
 _UNFINISHED_BEFORE = """select from orders earlier
     where earlier.id = any(orders.after) and earlier.state not in ('ready', 'merged')"""
 _PLACES = """from orders join nodes on nodes.id = orders.node_id
@@ -78,6 +79,11 @@ async def load(db: Connection, number: int) -> Order:
     return Order.of(number, [event for _, event in await record(db, number)])
 
 
+async def before(db: Connection, order: Order) -> list[Order]:
+    """Those that it builds on."""
+    return [await load(db, number) for number in order.opened.after]
+
+
 async def of_channel(db: Connection, channel_id: str) -> int | None:
     number: int | None = await db.fetchval(
         "select orders.id from orders join rooms using (node_id) where chat_id = $1", channel_id
@@ -85,15 +91,19 @@ async def of_channel(db: Connection, channel_id: str) -> int | None:
     return number
 
 
-async def listing(db: Connection, project: str | None, limit: int) -> list[dict[str, object]]:
+async def listing(
+    db: Connection, project: str | None, known_in: Collection[str] | None, limit: int
+) -> list[dict[str, object]]:
     rows = await db.fetch(
         f"""select orders.id, nodes.name, project.name as project, state, after,
                    origin.chat_id as origin, rooms.chat_id as channel, rooms.name as room,
                    left(fields ->> 'request', 200) as request
             {_PLACES} join nodes project on project.id = nodes.workspace_id
             join order_events on order_id = orders.id and number = 1
-            where $1::text is null or project.name = $1 order by orders.id desc limit $2""",
-        *(project, limit),
+            where ($1::text is null or project.name = $1)
+              and ($2::text[] is null or array[origin.chat_id, rooms.chat_id] && $2)
+            order by orders.id desc limit $3""",
+        *(project, known_in and list(known_in), limit),
     )
     return [dict(row) for row in reversed(rows)]
 
@@ -109,10 +119,11 @@ async def needing_an_actor(db: Connection) -> list[int]:
 
 async def ending_of(db: Connection, turn_id: int) -> Ending | None:
     row = await db.fetchrow(
-        f"""select case when state in ('stopped', 'failed') then coalesce(reason, state) end,
+        f"""select case when reason = $2 then $3
+                        when state in ('stopped', 'failed') then coalesce(reason, state) end,
                    (select coalesce(string_agg(text, e'\\n' order by id), '') from outbox
                     where post_id = turns.post_id and turn_id = turns.id)
             from turns where id = $1 and not ({IN_MAILBOX})""",
-        turn_id,
+        *(turn_id, ENDED_BEFORE, _LOST),
     )
     return Ending(*row) if row else None

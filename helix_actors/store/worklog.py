@@ -1,5 +1,6 @@
 """Adding to a work order's record. An event and all that follows from it are one transaction."""
 
+import secrets
 from collections.abc import Callable, Sequence
 
 from attrs import evolve, frozen
@@ -96,7 +97,7 @@ async def enter(
         await _append(db, number, order.last, event)
         await db.execute("update orders set state = $2 where id = $1", number, order.state)
         if text := words(order, event):
-            await say(db, number, Notice(f"order-{number}-{order.last}", text))
+            await say(db, number, Notice(f"order-{number}-{_mark(order.last)}", text))
         return Entered(order, *touched)
 
 
@@ -155,18 +156,23 @@ async def _cue(db: Connection, order: Order, cue: e.Cued, message: str) -> tuple
         """with cue as (
                insert into posts (room_id, chat_id, thread, author_id, author_name, author_kind,
                                   text, files, created_ms, edited_ms, deleted, routing, is_cue)
-               select room_id, concat(chat_id, '-', $2::integer), root, author_id, $3, 'system',
+               select room_id, concat(chat_id, '-', $2::text), root, author_id, $3, 'system',
                       $4, '[]', extract(epoch from now()) * 1000, 0, false, $5, true
                from orders join posts on posts.id = post_id where orders.id = $1 returning id
            )
            insert into turns (post_id, conversation_id, why)
            select cue.id, c.id, 'work order' from cue, conversations c
            where order_id = $1 and phase = $6 returning conversation_id, id""",
-        *(order.id, order.last + 1, order.opened.by, message),
+        *(order.id, _mark(order.last + 1), order.opened.by, message),
         *(f"{cue.seat}: {cue.phase} of order {order.id}", cue.phase),
     )
     assert row
     return row[0], row[1]
+
+
+def _mark(event_number: int) -> str:
+    """After a restore, the chat may have the posts of another event of the same number."""
+    return f"{event_number}-{secrets.token_hex(4)}"
 
 
 async def _append(db: Connection, order_id: int, number: int, event: Event) -> None:

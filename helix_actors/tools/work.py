@@ -7,6 +7,7 @@ from pydantic import Field, StringConstraints
 from helix_actors.store import work
 from helix_actors.tools.tool import Context, Tool
 from helix_actors.work import record
+from protocols.git import is_short_for
 from protocols.work import events as e
 from protocols.work import rules
 from protocols.work.events import Event, Phase
@@ -38,7 +39,7 @@ class Verdict(Tool):
         turn, typed = context.turn, self.commit.strip("` ")
         tip = (await context.services.db.run(work.load, _order_of(context))).tip
         judged = e.Judged(
-            commit=tip if rules.is_short_for(typed, tip) else typed,
+            commit=tip if is_short_for(typed, tip) else typed,
             ship=self.verdict == "ship",
             reasons=self.reasons,
             seat=turn.conversation.seat,

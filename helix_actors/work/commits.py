@@ -46,7 +46,9 @@ async def bring(site: Site, worktree: Worktree, commit: str, keeps_work: bool) -
     if is_new or not await checkout.store.git.find(checkout.ref("started")):
         await worktrees.make_ready(site, worktree, commit, ())
     async with checkout.locked():
-        if not (is_new or (keeps_work and await checkout.recall(_AGREED) == commit)):
+        # It is ahead if a step was sealed, and the order stopped before its record had that.
+        agreed = await checkout.recall(_AGREED) if keeps_work else None
+        if not (is_new or (agreed and await checkout.store.contains(agreed, commit))):
             await worktrees.mend(checkout)
             await checkout.collect()
             await checkout.move_to(commit)

@@ -21,6 +21,7 @@ from helix_actors.store import councils, rooms, work, worklog
 from helix_actors.store.work import Ending, Place
 from helix_actors.work import analyzer, commits, performance, record, security, trial
 from protocols.git import Worktree
+from protocols.text import gist
 from protocols.work import briefs, rules, views
 from protocols.work import events as e
 from protocols.work.events import Event, Phase
@@ -63,7 +64,7 @@ class Foreman:
         return e.Housed()
 
     async def begin(self) -> Event | None:
-        earlier = [await self._services.db.run(work.load, n) for n in self._order.opened.after]
+        earlier = await self._services.db.run(work.before, self._order)
         if any(each.state not in (State.READY, State.MERGED) for each in earlier):
             return None
         tips = [each.tip for each in earlier]
@@ -88,7 +89,7 @@ class Foreman:
         if event := rules.after_turn(order, ending.failure, ending.answer):
             return event
         step = len(order.done) + 1
-        subject = views.gist(order.steps[step - 1])
+        subject = gist(order.steps[step - 1])
         message = f"{subject}\n\nHelix-Order: {order.id}\nHelix-Step: {step}"
         worktree = await self._worktree(cue.phase)
         sealed = await self._errand(commits.seal, worktree, order.tip, order.base, message)

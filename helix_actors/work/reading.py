@@ -5,6 +5,7 @@ from typing import Any
 from helix_actors.services import Services
 from helix_actors.store import work
 from helix_actors.work import commits
+from protocols.git import Changes
 from protocols.work import events, views
 from protocols.work.state import Order
 
@@ -33,22 +34,15 @@ async def progress(services: Services, number: int, after: int) -> list[dict[str
 
 async def difference(services: Services, number: int) -> dict[str, Any]:
     order, run = await services.db.run(work.load, number), services.db.run
-    if not order.base:
-        return {
-            "branch": order.branch,
-            "commit": None,
-            "summary": "no changes",
-            "patch": "",
-            "cut": False,
-        }
-    workspace = (await run(work.place, number)).workspace
-    found = await services.machine(workspace).run(commits.changes, workspace, order.base, order.tip)
-    services.all_credentials()
-    patch = services.credentials.redact(found.patch.replace("\0", "\ufffd"))
+    found = Changes(commit="", ahead=0, files=0, summary="no changes")
+    if order.base:
+        workspace = (await run(work.place, number)).workspace
+        machine = services.machine(workspace)
+        found = await machine.run(commits.changes, workspace, order.base, order.tip)
     return {
         "branch": order.branch,
-        "commit": order.tip,
+        "commit": found.commit or None,
         "summary": found.summary,
-        "patch": patch,
+        "patch": services.fit_to_show(found.patch),
         "cut": found.is_cut,
     }

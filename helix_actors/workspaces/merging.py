@@ -7,7 +7,7 @@ from helix_actors.machines.site import Site
 from helix_actors.workspaces.checkout import Checkout
 from helix_actors.workspaces.git import Git, failure
 from helix_actors.workspaces.store import TRANSFER_SECONDS, Store, index_history
-from protocols.git import Merged, Worktree, is_url
+from protocols.git import Merged, Worktree, is_short_for, is_url
 from protocols.workspace import Workspace
 
 # A checked-out branch is updated with its files, and only if those are clean.
@@ -18,7 +18,7 @@ async def merge(site: Site, worktree: Worktree, expected: str | None) -> Merged:
     checkout = Checkout(site, worktree)
     async with checkout.locked():
         tip = await checkout.collect()
-        if expected is not None and not (len(expected) >= 7 and tip.startswith(expected.lower())):
+        if expected is not None and not is_short_for(expected, tip):
             raise HelixError(
                 f"`{worktree.branch}` is at {tip[:12]}, not {expected}, so nothing was merged; "
                 "look at its diff again"

@@ -55,8 +55,8 @@ def _duty(order: Order, phase: Phase, changes: Changes | None) -> Iterator[str]:
 def _step(order: Order) -> Iterator[str]:
     number = len(order.done) + 1
     yield f"Do step {number} now, and no other:\n{quote(order.steps[number - 1])}"
-    if order.evidence and number == len(order.steps):
-        yield f"It is needed because of this:\n{quote(order.evidence[-_LONGEST_EVIDENCE:])}"
+    if evidence := order.evidence.get(number):
+        yield f"It is needed because of this:\n{quote(evidence[-_LONGEST_EVIDENCE:])}"
     yield (
         "Edit the files in your working directory. If part of the step is there already, go on "
         "from that. When your turn ends, Helix commits all that you have changed, and after the "

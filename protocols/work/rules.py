@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 
 from attrs import frozen
 
+from protocols.git import is_short_for
 from protocols.work import events as e
 from protocols.work.events import Event, Phase
 from protocols.work.state import ACTIVE, Order, State
 
 MOST_STEPS = 30
-_SHORTEST_COMMIT = 7
 
 
 class Refused(Exception):
@@ -139,13 +139,25 @@ def check_release(order: Order, commit: str | None, *, anyway: bool) -> None:
     _require_at_rest(order)
     if order.state not in (State.READY, State.HELD):
         raise Refused(f"order {order.id} is {order.state}; resume it, and let it finish")
-    if commit is not None and not is_short_for(commit, order.tip):
-        raise Refused(f"order {order.id} is at {order.tip[:12]}, not {commit}; look at it again")
+    check_commit(order, commit)
     if (found := doubts(order)) and not (anyway and commit):
         raise Refused(
             f"{' and '.join(found)}; revise the order or, to take it as it is, "
             f"add `--anyway --commit {order.tip[:12]}`"
         )
+
+
+def check_commit(order: Order, commit: str | None) -> None:
+    if commit is not None and not is_short_for(commit, order.tip):
+        raise Refused(f"order {order.id} is at {order.tip[:12]}, not {commit}; look at it again")
+
+
+def check_earlier(order: Order, earlier: Sequence[Order], *, pushing: bool) -> None:
+    """Its commit holds theirs, which its own review and audits have not looked at."""
+    for each in earlier:
+        if not (each.merged or (pushing and each.pushed and each.pushed.commit == each.tip)):
+            act = "merge or push" if pushing else "merge"
+            raise Refused(f"order {order.id} builds on order {each.id}; {act} that first")
 
 
 def doubts(order: Order) -> list[str]:
@@ -157,10 +169,6 @@ def doubts(order: Order) -> list[str]:
     if Phase.SECURITY in order.skipped:  # or a change could get by through breaking it
         found.append("the Security Auditor could not examine it")
     return found
-
-
-def is_short_for(typed: str, commit: str) -> bool:
-    return len(typed) >= _SHORTEST_COMMIT and commit.startswith(typed.lower())
 
 
 def cast(

@@ -44,8 +44,8 @@ class Order:
     """The turn that is under way."""
     steps: Sequence[str] = ()
     done: Sequence[e.Committed] = ()
-    evidence: str = ""
-    """What the last step is to put right, if it is a fix."""
+    evidence: Mapping[int, str] = field(factory=dict)
+    """What each step that is a fix is to put right."""
     rounds_left: int = 0
     stack: Stack | None = None
     approach: str = ""
@@ -105,9 +105,13 @@ class Order:
                 steps = self.steps or (self.opened.request,)
                 return {"cue": None, "steps": steps, "skipped": {**self.skipped, phase: reason}}
             case e.SentBack(step, evidence, by):
-                rounds = self.opened.rounds if by else self.rounds_left - 1
-                more = {"steps": (*self.steps, step), "evidence": evidence, "rounds_left": rounds}
-                return {"state": State.RUNNING, "reason": "", **more, **self._at(self.tip)}
+                return {
+                    **self._resumed(),
+                    **self._at(self.tip),
+                    "steps": (*self.steps, step),
+                    "evidence": {**self.evidence, len(self.steps) + 1: evidence},
+                    "rounds_left": self.opened.rounds if by else self.rounds_left - 1,
+                }
             case e.Finished():
                 is_held = self.verdict is not None and not self.verdict.ship
                 return {"state": State.HELD if is_held else State.READY}
@@ -140,6 +144,7 @@ class Order:
             "reason": "",
             "rounds_left": self.opened.rounds,
             "trial": self.trial if self.trial and self.trial.passed else None,
+            "audits": {phase: audit for phase, audit in self.audits.items() if not audit.gaps},
             "skipped": self._at(self.tip)["skipped"],
         }
 

@@ -20,15 +20,9 @@ TITLES = {
     Phase.PERFORMANCE: "Performance Auditor",
 }
 _SHORT = 12
-_GIST = 72
 _FLAWS_SHOWN = 20
 _OUTPUT_SHOWN = 1500
 _OUTCOMES = {True: "passed", False: "failed", None: "not run"}
-
-
-def gist(text: str) -> str:
-    line = " ".join(text.strip().partition("\n")[0].split())
-    return line if len(line) <= _GIST else f"{line[: _GIST - 1]}…"
 
 
 def numbered(steps: Sequence[str]) -> str:

@@ -353,3 +353,4 @@ def test_an_undo_that_a_crash_cut_short_is_done_once(team, point, when, is_merge
     assert changed(team, order["commit"], made) == ["D", name]
     assert main_of(team, "shop") == (made if is_merged else order["base"])
     assert len(team.helix.call("order.show", order=number)["undone"]) == 1
+    assert "Undid it all" in team.helix.cli("order", "show", number)

@@ -3,6 +3,8 @@
 import pytest
 
 from tests.support.crew import Crew, at_rest, main_of, open_project, records, start, store_of
+from tests.support.helix import Helix
+from tests.support.model.script import Hold, Run
 from tests.support.repositories import git
 from tests.support.talk import open_team
 
@@ -48,9 +50,10 @@ def team(tmp_path_factory):
 def test_it_completes_with_no_step_done_twice_and_main_untouched(team, module, name, when, holding):
     crew, daemon = Crew(team), team.helix.process
     team.helix.call("test.die_at", module=module, name=name, when=when, skip=0, holding=holding)
-    order = at_rest(team, start(team, "shop", "write a.txt; write b.txt"))
+    number = start(team, "shop", "write a.txt; write b.txt")
+    assert daemon.wait(120) == -9
+    order = at_rest(team, number)
 
-    assert daemon.poll() == -9
     assert (order["state"], order["doubts"]) == ("ready", [])
     assert "not run" not in [phase["status"] for phase in order["phases"]]
     log = git(store_of(team, "shop"), "log", "--format=%s", f"{order['base']}..{order['commit']}")
@@ -66,3 +69,29 @@ def test_it_completes_with_no_step_done_twice_and_main_untouched(team, module, n
     assert len(said) == len(set(said)) == 11
     rooms = [room["name"] for room in team.helix.call("room.list")]
     assert [name for name in rooms if name.startswith(order["room"])] == [order["room"]]
+
+
+def test_a_step_that_ended_after_a_backup_is_not_taken_for_done_once_restored(tmp_path):
+    with open_team(tmp_path / "old", SEATS) as team:
+        team.name_operators("alice")
+        crew, hold = Crew(team), Hold(Run("echo b > b.txt"))
+        open_project(team, "shop")
+        crew.instead["engineer"] = lambda duty: None if duty.results else hold
+        number = start(team, "shop", "write b.txt")
+        assert hold.reached.wait(60)
+        team.helix.cli("backup", tmp_path / "backup")
+        hold.released.set()
+        records(team, at_rest(team, number))
+        team.helix.stop()
+        crew.instead = {}
+        with Helix(tmp_path / "new", team.site, team.model, SEATS) as team.helix:
+            team.helix.cli("restore", tmp_path / "backup")
+            team.helix.init(team.channel)
+            team.helix.up()
+            order = at_rest(team, number)
+            assert "after the backup" in order["reason"]
+            assert order["reason"] in records(team, order)[-1]
+            team.helix.call("order.resume", order=number)
+            order = at_rest(team, number)
+            assert "+b.txt" in team.helix.call("order.diff", order=number)["patch"]
+            assert f"is ready, at `{order['commit'][:12]}`" in records(team, order)[-1]

@@ -1,10 +1,14 @@
 """Work orders, with local seats."""
 
 import json
+import re
+from contextlib import suppress
+from types import SimpleNamespace
 
 import pytest
 
 from helix_actors.errors import HelixError
+from tests.support import council
 from tests.support.crew import (
     APPROACH,
     FIX_HOLD,
@@ -22,6 +26,7 @@ from tests.support.crew import (
 from tests.support.helix import eventually
 from tests.support.model.script import Fail, Hold, Run, Say, Use
 from tests.support.repositories import commit, git
+from tests.support.sshd import HOST, open_sshd
 from tests.support.talk import open_team
 
 SEATS = {
@@ -34,6 +39,10 @@ CODE = {
     "security": ("helix_actors.work.security", "audit"),
     "performance": ("helix_actors.work.performance", "audit"),
 }
+TOKEN = "ghp_" + "q7Lw2Zr9XbT4nVc8Kd3Hs6Jm1Pf5Ya0GuE2x"
+PLANT = rf"""printf 'import os\nHUB = "{TOKEN}"\n' > hub.py
+printf 'import os\n\ndef look(name):\n    os.system("ls " + name)\n' > look.py"""
+PLANTED = ["hub.py:2", "look.py:4"]
 
 
 @pytest.fixture(scope="module")
@@ -51,6 +60,10 @@ def crew(team):
 
 def done(team, request, **options):
     return at_rest(team, start(team, "shop", request, **options))
+
+
+def flawed(order):
+    return sorted(f"{flaw['path']}:{flaw['line']}" for flaw in order["flaws"])
 
 
 def subjects(team, order):
@@ -100,6 +113,13 @@ def test_only_an_operator_gives_orders_and_another_room_knows_nothing_of_them(te
     assert "there is no order" in team.notice(team.say(f"@ada order show {number}"), "chore")
     assert "No orders" in team.notice(team.say("@ada order list"), "chore")
 
+    asked = team.say("@ada order start --room private write d.txt", channel=team.shop)
+    assert "leave out `--room`" in team.notice(asked, "chore")
+    open_project(team, "other")
+    team.helix.call("order.stop", order=start(team, "other", "write later.txt"))
+    asked = team.say("@ada order list --limit 1", channel=team.shop)
+    assert "write c.txt" in team.notice(asked, "chore")
+
 
 def test_failing_tests_and_holds_go_back_a_bounded_number_of_times(team, crew):
     crew.commands |= {"break it": "echo 'def total(_): return 0' > till.py", FIX_TESTS: "true"}
@@ -148,8 +168,86 @@ def test_a_new_commit_voids_the_verdict_and_only_the_reviewed_commit_is_merged(t
     )
     team.helix.cli("order", "merge", first["id"])
     assert main_of(team, "shop") == second["commit"] != git(team.source, "rev-parse", "trunk")
+    with pytest.raises(HelixError, match="look at it again"):
+        team.helix.call("order.push", order=first["id"], commit=first["commit"])
     team.helix.cli("order", "push", first["id"])
     assert git(team.source, "rev-parse", "trunk") == second["commit"]
+
+
+def test_a_planted_secret_and_an_injection_are_found_at_their_lines(team, crew):
+    crew.commands["plant"] = PLANT
+    order = done(team, "plant")
+    assert (order["state"], statuses(order)["security"]) == ("ready", "findings")
+    assert flawed(order) == PLANTED
+    said = "\n".join(records(team, order))
+    assert all(place in said for place in PLANTED)
+    assert TOKEN not in said + json.dumps(team.helix.call("order.events", order=order["id"]))
+    for action in ("order.merge", "order.push"):
+        with pytest.raises(HelixError, match="the Security Auditor has found something"):
+            team.helix.call(action, order=order["id"])
+
+
+def test_an_order_of_a_plan_waits_for_one_that_failed_and_never_takes_it_out(team, crew):
+    steps = [
+        {"id": "a", "title": "plant", "checks": ["It is there"]},
+        {"id": "b", "title": "write use.txt", "depends_on": ["a"], "checks": ["It is there"]},
+    ]
+
+    def planning(view):
+        if view.version and not view.has_draft:
+            return view.propose(json.dumps({"steps": steps}))
+        return council.agreeable(view)
+
+    council.seat_council(team, council.follower, ada=planning)
+    opening = council.convene(team, "ada", "bo", channel=team.shop)
+    number, call = council.ended(team, opening)["id"], team.helix.call
+    team.say("@ada council plan", opening)
+    council.ended(team, opening, "plan")
+    crew.instead["engineer"] = lambda _: Fail("bad_request")
+    first, second = (order["id"] for order in call("order.start", council=number))
+    assert at_rest(team, first)["state"] == "failed"
+    call("order.stop", order=second)
+    assert call("order.revise", order=second, request="write more.txt")["state"] == "waiting"
+
+    crew.instead, crew.commands["plant"] = {}, PLANT
+    call("order.resume", order=first)
+    assert (at_rest(team, second)["doubts"], crew.begun(second)["engineer"]) == ([], 2)
+    with pytest.raises(HelixError, match=f"builds on order {first}; merge or push that first"):
+        call("order.push", order=second)
+    call("order.push", order=first, anyway=True, commit=at_rest(team, first)["commit"])
+    assert call("order.push", order=second)["pushed"]["branch"] == f"helix/order/{second}"
+
+
+@pytest.mark.exhaustive
+def test_it_is_tested_and_audited_on_another_host(team, crew, tmp_path):
+    crew.commands["plant"] = PLANT
+    with open_sshd(tmp_path, team.helix):
+        open_project(team, "afar", host=HOST)
+        order = at_rest(team, start(team, "afar", "plant"))
+        team.helix.call("workspace.close", name="afar")
+    assert (order["trial"]["passed"], flawed(order)) == (True, PLANTED)
+
+
+@pytest.mark.exhaustive
+def test_a_seat_that_must_ask_does_so_in_the_orders_channel(team, crew):
+    crew.instead["architect"] = lambda duty: Say(APPROACH) if duty.results else Run("ls")
+    team.configure("bo", tools="ask")
+    try:
+        number = start(team, "shop", "write asked.txt", seats={"engineer": "bo"})
+        channel = SimpleNamespace(id=until(team, number, lambda order: order["channel"])["channel"])
+
+        def codes():
+            return re.findall(r"`allow (\w+)`", "".join(p["message"] for p in team.said(channel)))
+
+        answered = set()
+        for _ in ("architect", "engineer"):
+            (code,) = eventually(lambda: set(codes()) - answered)
+            team.say(f"allow {code}", channel=channel)
+            answered.add(code)
+        order = at_rest(team, number)
+    finally:
+        team.configure("bo", tools="auto")
+    assert (order["phases"][2]["summary"], subjects(team, order)) == (APPROACH, ["write asked.txt"])
 
 
 def test_a_step_is_one_commit_and_only_the_engineers_files_count(team, crew):
@@ -220,6 +318,25 @@ def test_a_stop_ends_the_turn_and_keeps_the_work(team, crew):
     order = at_rest(team, number)
     assert "+1" in team.helix.call("order.diff", order=number)["patch"]
     assert "stays with it" in team.helix.refusal("workspace", "detach", order["room"])
+
+
+@pytest.mark.exhaustive
+def test_it_can_be_stopped_and_resumed_in_each_phase(team, crew):
+    number, stopped = start(team, "shop", "write l.txt; write m.txt"), set()
+
+    def is_ready(order):
+        now = [phase["name"] for phase in order["phases"] if phase["status"] == "running"]
+        if (place := (*now, order["commit"])) not in stopped:
+            stopped.add(place)
+            with suppress(HelixError):  # it may just have ended
+                team.helix.call("order.stop", order=number)
+                team.helix.call("order.resume", order=number)
+            return False
+        return order["state"] not in ("waiting", "running")
+
+    order = until(team, number, is_ready)
+    assert set(statuses(order).values()) == {"done", "ship"}
+    assert subjects(team, order) == ["write l.txt", "write m.txt"]
 
 
 def test_its_turns_draw_on_the_budget_of_whoever_started_it(team, crew):

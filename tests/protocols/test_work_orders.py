@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from protocols.work import briefs, rules, views
 from protocols.work import events as e
-from protocols.work import rules, views
 from protocols.work.events import Phase
 from protocols.work.reports import Audit, Flaw, Stack, Trial
 from protocols.work.state import ACTIVE, Order, State
@@ -79,6 +79,7 @@ def walk(draw, interruptions):
 def test_only_a_commit_that_was_itself_shipped_is_released(data):
     for order, record in walk(data.draw, interruptions=3):
         assert len(record) < 200
+        assert order.state is not State.RUNNING or (order.is_housed and order.base)
         views.record_of(order, record[-1])
         shown = {phase["name"]: phase["status"] for phase in views.panel(order)["phases"]}
         assert all(shown[phase] == "not run" for phase in order.skipped)
@@ -97,6 +98,23 @@ def test_left_alone_it_ends_within_its_rounds(data):
     *_, (order, record) = walk(data.draw, interruptions=0)
     assert order.state in (State.READY, State.HELD, State.FAILED)
     assert sum(isinstance(event, e.SentBack) for event in record) <= ROUNDS
+
+
+def begun(*events):
+    opened = e.Opened(by="al", request="Do it", seats=SEATS, rounds=ROUNDS, steps=["One"])
+    step = e.Committed(step=1, commit="b", parent="a", base="a", seat="ada", turn=1, summary="")
+    return Order.of(1, [opened, e.Housed(), e.Began("a"), step, *events])
+
+
+def test_a_fix_that_was_stopped_and_revised_is_still_told_what_to_put_right():
+    order = begun(e.SentBack("Fix", "A TODO is left"), e.Stopped("al"), e.SentBack("More", by="al"))
+    assert "A TODO is left" in briefs.message(order, Phase.ENGINEER, None)
+
+
+def test_resuming_tries_again_an_audit_that_was_only_partly_run():
+    partly = e.Audited(Phase.SECURITY, Audit(summary="", gaps=["secrets: the scanner failed"]))
+    order = begun(partly, e.Audited(Phase.PERFORMANCE, AUDITS[0]), e.Finished(), e.Resumed("al"))
+    assert list(order.audits) == [Phase.PERFORMANCE]
 
 
 @pytest.mark.parametrize(

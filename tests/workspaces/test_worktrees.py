@@ -10,6 +10,7 @@ from attrs import evolve
 
 from helix_actors.errors import HelixError
 from helix_actors.terminal.jail import Jail
+from helix_actors.work import commits
 from helix_actors.workspaces import worktrees
 from protocols.git import Worktree
 from protocols.workspace import Berth
@@ -184,3 +185,21 @@ trio.run(Store(Site(Home(home, home), None), {workspace!r}).clone_once)"""
     assert seat("ada").sh("cat a.txt") == "one"
     reached.unlink()
     assert not list(here.directory_of(workspace).glob("draft-*"))
+
+
+def test_a_step_that_was_sealed_and_never_recorded_keeps_its_work(here, seat):
+    ada = seat("ada")
+    tip = ada.changes().commit
+    trio.run(commits.bring, here, ada.worktree, tip, True)
+    ada.sh("echo new > c.txt")
+    trio.run(commits.seal, here, ada.worktree, tip, tip, "Step")
+    trio.run(commits.bring, here, ada.worktree, tip, True)
+    assert ada.changed() == ["c.txt"]
+
+
+def test_files_that_only_look_changed_are_not_stored_again(seat):
+    ada = seat("ada")
+    ada.sh("touch -d yesterday a.txt b.txt")
+    assert ada.changed() == []
+    blob = ada.sh("git rev-parse HEAD:a.txt")
+    assert not (ada.folder.path / "observer.git/objects" / blob[:2] / blob[2:]).exists()

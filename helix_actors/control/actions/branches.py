@@ -35,7 +35,7 @@ class Branches(Desk):
                     changes = await self._at(workspace).run(worktrees.changes, each.worktree, False)
                 found[each.worktree.branch] = _describe(each, changes)
             except HelixError as error:
-                found[each.worktree.branch]["problem"] = self._redact(str(error))
+                found[each.worktree.branch]["problem"] = self._services.fit_to_show(str(error))
 
         async with trio.open_nursery() as nursery:
             for each in listed:
@@ -55,7 +55,7 @@ class Branches(Desk):
         workspace = await self._project(name)
         chosen = await self._choose(workspace, branch, room, seat)
         changes = await self._at(workspace).run(worktrees.changes, chosen.worktree, True)
-        patch = self._redact(changes.patch)
+        patch = self._services.fit_to_show(changes.patch)
         return {**_describe(chosen, changes), "patch": patch, "cut": changes.is_cut}
 
     async def merge(
@@ -154,10 +154,6 @@ class Branches(Desk):
 
     def _at(self, workspace: Workspace) -> Machine:
         return self._services.machine(workspace)
-
-    def _redact(self, text: str) -> str:
-        self._services.all_credentials()
-        return self._services.credentials.redact(text.replace("\0", "\ufffd"))
 
     def _note(self, what: str, workspace: Workspace, branch: str | None, commit: str) -> None:
         self._record(f"workspace.{what}", workspace.name, f"{branch} at {commit} by {acting.get()}")

@@ -68,10 +68,7 @@ class Orders(Desk):
 
     async def list(self, project: Word | None = None, limit: Limit = 50) -> Sequence[Described]:
         name = project and (await self._db.run(workspaces.named, project)).name
-        found = await self._db.run(work.listing, name, limit)
-        if (rooms := await visible_rooms(self._services)) is None:
-            return found
-        return [each for each in found if each["channel"] in rooms or each["origin"] in rooms]
+        return await self._db.run(work.listing, name, await visible_rooms(self._services), limit)
 
     async def show(self, order: Id | None = None) -> Described:
         return await reading.describe(self._services, (await self._find(order)).id)
@@ -99,9 +96,7 @@ class Orders(Desk):
         async with record.acting_on(number):
             found = await self._db.run(work.load, number)
             rules.check_release(found, commit, anyway=anyway)
-            for earlier in found.opened.after:
-                if (await self._db.run(work.load, earlier)).state is not State.MERGED:
-                    raise HelixError(f"order {number} builds on order {earlier}; merge that first")
+            rules.check_earlier(found, await self._db.run(work.before, found), pushing=False)
             machine, message = self._services.machine(workspace), f"Merge work order {number}"
             merged = await machine.run(commits.merge, workspace, found.tip, message)
             if merged.conflicts:
@@ -118,16 +113,15 @@ class Orders(Desk):
     ) -> Described:
         """The main branch, once it is merged. Before that, its own, for a pull request."""
         place = await self._find(order)
-        workspace = place.workspace
+        workspace, machine = place.workspace, self._services.machine(place.workspace)
         async with record.acting_on(place.id):
-            found, machine = (
-                await self._db.run(work.load, place.id),
-                self._services.machine(workspace),
-            )
+            found = await self._db.run(work.load, place.id)
             if found.state is State.MERGED:
+                rules.check_commit(found, commit)
                 branch, pushed = workspace.branch, await machine.run(merging.push_main, workspace)
             else:
                 rules.check_release(found, commit, anyway=anyway)
+                rules.check_earlier(found, await self._db.run(work.before, found), pushing=True)
                 branch, pushed = found.branch, found.tip
                 await machine.run(commits.push, workspace, pushed, branch)
             return await self._enter(place, e.Pushed(acting.get(), str(branch), pushed))
@@ -149,6 +143,11 @@ class Orders(Desk):
         self, project: str | None, council: int | None, room: str | None
     ) -> tuple[Workspace, str]:
         """The project, and the room in it from which the order is started."""
+        if room and (council is not None or in_chat.get()):
+            raise HelixError(
+                "an order takes its seats and readers from the room where it is asked for, or "
+                "where its council sat; leave out `--room`"
+            )
         if council is not None:
             sat, rooms = (
                 await self._db.run(councils.place, council),

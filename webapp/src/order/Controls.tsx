@@ -17,6 +17,8 @@ interface Props {
 
 type Asking = "revise" | { verb: "Merge" | "Push"; commit: string };
 
+const RESUMABLE = ["reviewer", "security", "performance"];
+
 /** Offers only what the order's state admits. */
 export function Controls(props: Props) {
   const { client, order, shown, onDone } = props;
@@ -26,6 +28,9 @@ export function Controls(props: Props) {
     if (!task.busy) task.run(() => client.perform(action, { order: order.id }).then(onDone));
   };
   const is = (...states: Order["state"][]) => states.includes(order.state);
+  const lacksAnExamination = order.phases.some(
+    ({ name, status }) => RESUMABLE.includes(name) && status === "not run",
+  );
   const onClose = () => setAsking(undefined);
   return (
     <>
@@ -49,7 +54,7 @@ export function Controls(props: Props) {
             <Square /> Stop
           </button>
         )}
-        {is("held", "failed", "stopped") && (
+        {(is("held", "failed", "stopped") || (is("ready") && lacksAnExamination)) && (
           <button className="hx-button" onClick={() => direct("order.resume")}>
             <Play /> Resume
           </button>
