@@ -50,6 +50,9 @@ bench: $(TOOLS) $(PAGE) $(PROGRAMS) bubblewrap openssh chromium
 	$(BIN)/python -m bench.security
 	$(BIN)/python -m bench.why
 	$(BIN)/python -m bench.preview
+	$(BIN)/python -m bench.orders
+	$(BIN)/python -m bench.flood
+	$(BIN)/python -m bench.crowd
 
 chaos: $(TOOLS) $(PAGE) $(PROGRAMS) bubblewrap
 	$(BIN)/python -m tests.chaos --seed $(SEED)
