@@ -14,6 +14,7 @@ PROGRAMS := tests/programs/node_modules/installed
 MODELS := .cache/models
 MODEL := HuggingFaceTB/SmolLM2-135M-Instruct
 SYSTEM := .cache/system
+HERMES := .cache/hermes/installed
 
 export PATH := $(PATH):$(CURDIR)/$(SYSTEM)/bin
 
@@ -34,7 +35,7 @@ check: $(TOOLS) $(WEB_TOOLS)
 	$(BIN)/lint-imports
 	cd webapp && npm run --silent check
 
-bench: $(TOOLS) $(PAGE) $(PROGRAMS) bubblewrap openssh chromium
+bench: $(TOOLS) $(PAGE) $(PROGRAMS) $(HERMES) bubblewrap openssh chromium
 	$(BIN)/python -m bench.recovery
 	$(BIN)/python -m bench.turn
 	$(BIN)/python -m bench.usage
@@ -49,6 +50,7 @@ bench: $(TOOLS) $(PAGE) $(PROGRAMS) bubblewrap openssh chromium
 	$(BIN)/python -m bench.analyzer
 	$(BIN)/python -m bench.security
 	$(BIN)/python -m bench.why
+	$(BIN)/python -m bench.peers
 
 chaos: $(TOOLS) $(PAGE) $(PROGRAMS) bubblewrap
 	$(BIN)/python -m tests.chaos --seed $(SEED)
@@ -93,6 +95,12 @@ $(PROGRAMS): tests/programs/package-lock.json | node
 # The tests have only loopback, so their model must be here before they start.
 $(MODELS)/$(MODEL): | $(HELIX)
 	$(BIN)/python -m helix_actors.cpu.download $(MODELS) $(MODEL)
+
+# The peer that Helix is measured against, in an environment of its own.
+$(HERMES): bench/peers/hermes.txt
+	$(PYTHON) -m venv --clear $(@D)
+	$(@D)/bin/pip install --quiet --disable-pip-version-check --requirement $<
+	touch $@
 
 node:
 	@command -v npm >/dev/null \

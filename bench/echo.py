@@ -18,7 +18,8 @@ if __name__ == "__main__":
             post = socket.expect("posted", timeout=3600)["post"]
             if post["message"].startswith("@"):
                 answer = f"answer to {tag_in(post['message'])}"
-                body = json.dumps({"channel_id": post["channel_id"], "message": answer})
+                place = {"channel_id": post["channel_id"], "root_id": post["root_id"]}
+                body = json.dumps({**place, "message": answer})
                 http.request(
                     "POST", "/api/v4/posts", body.encode(), {"Authorization": f"Bearer {token}"}
                 )

@@ -47,10 +47,10 @@ def stage(site=None, seats=None):
         yield team
 
 
-def round_trip(team, socket, channel, text):
+def round_trip(team, socket, channel, text, root=None):
     """Milliseconds from a person's POST until the answer is on their socket."""
     began = time.perf_counter()
-    tag = team.ask(text, channel=channel)["tag"]
+    tag = team.ask(text, channel=channel, root=root)["tag"]
     socket.expect("posted", timeout=60, message=f"answer to {tag}")
     return (time.perf_counter() - began) * 1000
 

@@ -26,32 +26,34 @@ PAUSE = 0.15
 """Between samples, for the last program to finish drawing."""
 
 
+async def bare_turn(rig, room, text):
+    """The program alone, on a prompt like the one that Helix writes."""
+    vendor = rig.vendor.name
+    post = Post(
+        id="", channel_id="", author=ALICE, text=f"@{vendor} {new_tag()} {text}", created_at=0
+    )
+    channel = Channel(room.id, RoomKind.CHANNEL, room.name)
+    brief = Brief(marker=secrets.token_hex(6), seat=vendor, channel=channel, message=post)
+    prompt = rig.vendor.spell(compose(brief).text)
+    await rig.terminal.wait_for_input_box()
+    began = time.perf_counter()
+    await rig.type(prompt)
+    await rig.until(lambda progress: progress.outcome)
+    return (time.perf_counter() - began) * 1000
+
+
 async def sample(team, socket, echo_room, vendor, text, rounds):
     room = team.room(vendor)
     rig = Rig(
         VENDORS[vendor], team.helix.directory / new_tag(), team.model, instructions=INSTRUCTIONS
     )
 
-    async def bare():
-        """The program alone, on a prompt like the one that Helix writes."""
-        post = Post(
-            id="", channel_id="", author=ALICE, text=f"@{vendor} {new_tag()} {text}", created_at=0
-        )
-        channel = Channel(room.id, RoomKind.CHANNEL, room.name)
-        brief = Brief(marker=secrets.token_hex(6), seat=vendor, channel=channel, message=post)
-        prompt = rig.vendor.spell(compose(brief).text)
-        await rig.terminal.wait_for_input_box()
-        began = time.perf_counter()
-        await rig.type(prompt)
-        await rig.until(lambda progress: progress.outcome)
-        return (time.perf_counter() - began) * 1000
-
     def through(channel):
         return partial(
             trio.to_thread.run_sync, round_trip, team, socket, channel, f"@{vendor} {{}} {text}"
         )
 
-    samples = {through(room): [], bare: [], through(echo_room): []}
+    samples = {through(room): [], partial(bare_turn, rig, room, text): [], through(echo_room): []}
     async with rig.running():
         for _ in range(WARM_UP + rounds):
             for measure, taken in samples.items():

@@ -1,0 +1,89 @@
+"""The rows that are a daemon's own memory and idle time. Its child processes are not counted."""
+
+import ctypes
+import re
+import time
+from contextlib import contextmanager
+
+import httpx
+import psutil
+
+from bench.peers.field import CONTENDERS, SEATS, pause
+from protocols.vendors import VENDORS
+from tests.support import builtin, council, crew
+
+MEMORY_MIB = {"helix": 100}
+IDLE_PERCENT = {"helix": 0.07}
+SETTLING_SECONDS, IDLE_SECONDS = 3, 20
+
+
+def daemons(field):
+    found = {each.name: each.daemon for each in field.among("hermes")}
+    return found | ({"helix": field.helix} if field.among(*SEATS) else {})
+
+
+def pss(*processes):
+    return sum(process.memory_full_info().pss for process in processes) / 2**20
+
+
+def cpu_seconds(pid):
+    """To the nanosecond, and with the threads that have ended, which /proc's schedstat lacks."""
+    clock = ctypes.c_int()
+    if ctypes.CDLL(None).clock_getcpuclockid(pid, ctypes.byref(clock)):
+        raise ProcessLookupError(pid)
+    return time.clock_gettime(clock.value)
+
+
+@contextmanager
+def all_features(team, seats):
+    """A council has sat, a work order has run in a workspace, and the page is open."""
+    team.name_operators(team.alice.name)
+    council.seat_council(team)
+    room = team.room(*seats)
+    assert council.ended(team, council.convene(team, *seats, channel=room))["phase"] == "agreed"
+    crew.Crew(team)
+    crew.open_project(team, "shop", room=room)
+    order = crew.at_rest(team, crew.start(team, "shop", "write a.txt"))
+    assert order["state"] == "ready", order
+    with httpx.Client(base_url=team.helix.url, trust_env=False) as browser:
+        page = browser.get("/").raise_for_status().text
+        for asset in re.findall(r'"([^"]+\.(?:js|css))"', page):
+            browser.get(asset).raise_for_status()
+    with builtin.Site(team.helix) as site, site.admin.events():
+        site.admin.api("GET", "/tree")
+        yield
+
+
+def memory(field, table):
+    with field.listening() as socket:
+        for each in field.among(*CONTENDERS):
+            each.turn(socket)
+    helix = field.team.helix
+    with all_features(field.team, field.crew):
+        figures = {
+            name: pss(psutil.Process(daemon.process.pid)) for name, daemon in daemons(field).items()
+        }
+        postgres = psutil.Process(helix.tree()["database/postgres"]["details"]["pid"])
+        figures["  PostgreSQL beside it"] = pss(postgres, *postgres.children(recursive=True))
+    table.row("The daemon's own memory, PSS, MiB", figures, MEMORY_MIB)
+
+
+def idle_after_turns(field, contenders):
+    with field.listening() as socket:
+        for each in contenders:
+            each.turn(socket)
+        pause(socket, SETTLING_SECONDS)
+    pids = {name: daemon.process.pid for name, daemon in daemons(field).items()}
+    before = {name: cpu_seconds(pid) for name, pid in pids.items()}
+    time.sleep(IDLE_SECONDS)
+    return {n: (cpu_seconds(pid) - before[n]) / IDLE_SECONDS * 100 for n, pid in pids.items()}
+
+
+def idle(field, table):
+    field.helix.stop()  # to close the terminals
+    field.helix.up()
+    figures = idle_after_turns(field, field.among("hermes", "local"))
+    table.row("Idle CPU, % of one core", figures, IDLE_PERCENT, digits=3)
+    if vendors := field.among(*VENDORS):
+        title = f"Idle CPU, open: {', '.join(each.name for each in vendors)}"
+        table.row(title, idle_after_turns(field, vendors), IDLE_PERCENT, digits=3)
