@@ -14,7 +14,8 @@ from tests.support import builtin, council, crew
 
 MEMORY_MIB = {"helix": 100}
 IDLE_PERCENT = {"helix": 0.07}
-SETTLING_SECONDS, IDLE_SECONDS = 3, 20
+SETTLING_SECONDS, IDLE_SECONDS = 3, 30
+"""A whole number of each of Helix's periodic checks falls in 30 s."""
 
 
 def daemons(field):

@@ -40,7 +40,7 @@ def new_rig(team, vendor):
     return Rig(VENDORS[vendor], directory, team.model, instructions=INSTRUCTIONS)
 
 
-def warm(field, table, rounds=50):
+def warm(field, table, rounds=40):
     """Replies in one thread. A seat's floor is the echo bot plus any bare program."""
     team, through, bare = field.team, defaultdict(list), defaultdict(list)
 
