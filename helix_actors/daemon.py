@@ -40,6 +40,10 @@ async def run(home: Home) -> None:
     credentials.learn_all(config)
     os.umask(0o077)
     with home.claimed():
+        if any(config.accounts[seat.account[0]].vendor for seat in config.seats.values()):
+            await load_sdk()  # or it would slow the first turns, of every seat
+        gc.freeze()  # all that the imports made will last, so no collection need pause over it
+        gc.enable()
         welcome.fetch_models(home, config)
         await _run(home, config, credentials)
 
@@ -120,7 +124,6 @@ async def _serve(services: Services, tree: Tree, signals: AsyncIterator[int]) ->
 
 async def _run_tree(services: Services, tree: Tree) -> NoReturn:
     if await tree.started():
-        gc.freeze()  # all that start-up made will last, so no collection need pause over it
         if services.jail.problem:
             detail = f"seats are talk-only, because {services.jail.problem}"
             services.journal.record("daemon.unconfined", "root", detail, level=logging.WARNING)
@@ -129,9 +132,6 @@ async def _run_tree(services: Services, tree: Tree) -> NoReturn:
         )
         systemd.notify("READY=1")
         await welcome.greet(services, tree.ref())
-        accounts = (seat.account[0] for seat in services.config.seats.values())
-        if any(services.config.accounts[account].vendor for account in accounts):
-            await load_sdk()  # or a first turn would wait for it
         with suppress(ActorGone):
             while interval := systemd.watchdog_seconds():
                 await tree.ref().snapshot()  # through the pump, so a stuck tree starves the dog

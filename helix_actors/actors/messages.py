@@ -24,6 +24,7 @@ ORDERS = "orders"
 PREVIEWS = "previews"
 MODELS = "models"
 SEATS = "seats"
+INDEXER = "library/indexer"
 KEEPER = "library/keeper"
 STEWARD = "steward"
 

@@ -15,6 +15,7 @@ from helix_actors.actors.intake import Intake
 from helix_actors.actors.messages import (
     COUNCILS,
     HERALD,
+    INDEXER,
     KEEPER,
     OUTBOX,
     SEATS,
@@ -191,6 +192,7 @@ class Room(Actor):
                 for arrival in arrivals:
                     self._tell_seats(arrival, intake.room)
                     self._announce(arrival)
+        (self.root / INDEXER).tell(Stir())
 
     def _tell_seats(self, arrival: posts.Arrival, room: rooms.Room) -> None:
         for seat, conversation_id in room.conversations.items():

@@ -1,5 +1,6 @@
 """Every command and its options."""
 
+import gc
 import json
 import time
 from pathlib import Path
@@ -122,6 +123,7 @@ def doctor(as_json: Json = False) -> None:
 @app.command()
 def up() -> None:
     """Run the daemon in the foreground."""
+    gc.disable()  # until the daemon has its imports, which would be searched in vain
     import trio
 
     from helix_actors import daemon

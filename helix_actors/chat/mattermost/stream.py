@@ -69,7 +69,9 @@ class Stream:
                     if not answered:
                         deadline = trio.current_time() + ANSWER_SECONDS
                 elif frame.status == "OK":
-                    deadline, answered = trio.current_time() + PING_SECONDS, True
+                    # On the same beat for every seat, so that an idle daemon wakes once for all.
+                    deadline = (trio.current_time() // PING_SECONDS + 1) * PING_SECONDS
+                    answered = True
                     self.server_ms = int((frame.data or {}).get("server_time", 0))
                     report(Connected())
                 else:
