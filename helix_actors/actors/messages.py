@@ -122,7 +122,7 @@ class Review:
 
 @frozen
 class Stir:
-    """To the herald: some turn has moved on."""
+    """To the herald or the indexer: there is something new in the database."""
 
 
 @frozen
