@@ -281,6 +281,22 @@ def test_a_command_that_a_crash_cuts_short_is_not_done_twice(team):
 
 
 @built_in
+def test_another_kind_of_node_is_not_taken_for_a_missing_project(team):
+    system, order = node(team, "system"), node(team, "order", parent=node(team))
+    for name, words in ((system, "is a system; name one"), (order, "is a work order; name the")):
+        for action, arguments in (
+            ("workspace.branches", {"name": name}),
+            ("order.list", {"project": name}),
+            ("order.start", {"project": name, "request": "anything"}),
+            ("why", {"project": name, "place": "a.py:1"}),
+        ):
+            with pytest.raises(HelixError, match=words):
+                team.helix.call(action, **arguments)
+    bob = colleague(team, team.channel)
+    assert "there is no project" in command(team, f"order list --project {order}", by=bob)
+
+
+@built_in
 def test_anybody_is_shown_a_seats_changes_and_long_ones_are_attached(team, tmp_path):
     for words in ("init -q", "-c user.name=a -c user.email=a@b commit -q --allow-empty -m a"):
         subprocess.run(["git", *words.split()], cwd=tmp_path, check=True)

@@ -5,7 +5,7 @@ from typing import Any
 
 import trio
 
-from helix_actors.control.actions.desk import Desk, Word, acting, in_chat, is_called
+from helix_actors.control.actions.desk import Desk, Word, acting, in_chat, is_called, project_named
 from helix_actors.errors import HelixError
 from helix_actors.machines.machine import Machine
 from helix_actors.store import workspaces
@@ -105,7 +105,7 @@ class Branches(Desk):
 
     async def _project(self, name: str | None) -> Workspace:
         if name:
-            found: Workspace | None = await self._db.run(workspaces.named, name)
+            found: Workspace | None = await project_named(self._services, name)
         elif asker := in_chat.get():
             found = await self._db.run(workspaces.of_channel, asker.channel_id)
         else:

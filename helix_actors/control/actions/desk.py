@@ -12,11 +12,12 @@ from helix_actors.config import nearest
 from helix_actors.control.status import status
 from helix_actors.errors import HelixError
 from helix_actors.services import Services
-from helix_actors.store import nodes
+from helix_actors.store import nodes, workspaces
 from helix_actors.store.worktrees import of_workspace
 from helix_actors.workspaces import worktrees
 from protocols.chat import Author
 from protocols.text import storable
+from protocols.tree import Kind
 from protocols.workspace import Workspace
 from supervisors import Ref
 
@@ -84,6 +85,18 @@ async def node_or_here(services: Services, typed: str | None) -> str:
     if name := await services.db.run(nodes.home_of, asker.channel_id):
         return name
     raise HelixError("this room is in no project; name one, or attach the room to one")
+
+
+async def project_named(services: Services, typed: str) -> Workspace:
+    """Only an operator learns that the name is another kind of node's."""
+    if not (asker := in_chat.get()) or asker.is_operator:
+        kinds = {node.name: node.kind for node in await services.db.run(nodes.read)}
+        match kinds.get(typed.lower()):
+            case Kind.SYSTEM:
+                raise HelixError(f"`{typed}` is a system; name one of its projects")
+            case Kind.ORDER:
+                raise HelixError(f"`{typed}` is a work order; name the project that it is in")
+    return await services.db.run(workspaces.named, typed)
 
 
 def is_called(typed: str, channel_id: str, name: str) -> bool:

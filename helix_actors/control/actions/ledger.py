@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
-from helix_actors.control.actions.desk import Desk, Id, Word, in_chat
+from helix_actors.control.actions.desk import Desk, Id, Word, in_chat, project_named
 from helix_actors.control.actions.work import order_or_here, visible_rooms
 from helix_actors.errors import HelixError
 from helix_actors.store import work, workspaces
@@ -74,7 +74,7 @@ class Ledger(Desk):
 
     async def _project(self, name: str | None, clone: Clone | None) -> Workspace:
         if name:
-            return await self._db.run(workspaces.named, name)
+            return await project_named(self._services, name)
         every = [each for each in await self._db.run(workspaces.every) if each.repository]
         if not every:
             raise HelixError("no project is made from a git repository; see `helix workspace`")

@@ -16,10 +16,11 @@ from helix_actors.control.actions.desk import (
     find_room,
     in_chat,
     node_or_here,
+    project_named,
 )
 from helix_actors.errors import HelixError
 from helix_actors.services import Services
-from helix_actors.store import councils, nodes, work, worklog, workspaces
+from helix_actors.store import councils, nodes, work, worklog
 from helix_actors.store.work import NoSuchOrder, Place
 from helix_actors.work import commits, opening, reading, record
 from helix_actors.workspaces import merging
@@ -67,7 +68,7 @@ class Orders(Desk):
         return [await reading.describe(self._services, number) for number in numbers]
 
     async def list(self, project: Word | None = None, limit: Limit = 50) -> Sequence[Described]:
-        name = project and (await self._db.run(workspaces.named, project)).name
+        name = project and (await project_named(self._services, project)).name
         found = await self._db.run(work.listing, name, limit)
         if (rooms := await visible_rooms(self._services)) is None:
             return found
@@ -163,9 +164,7 @@ class Orders(Desk):
                 )
         elif asker := in_chat.get():
             room = asker.channel_id
-        workspace = await self._db.run(
-            workspaces.named, await node_or_here(self._services, project)
-        )
+        workspace = await project_named(self._services, await node_or_here(self._services, project))
         if not workspace.repository:
             raise HelixError(f"an order needs a git repository, and `{workspace.name}` has none")
         tree = await self._db.run(nodes.read)
