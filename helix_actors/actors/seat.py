@@ -29,7 +29,7 @@ from helix_actors.actors.messages import (
 )
 from helix_actors.errors import HelixError
 from helix_actors.services import Services
-from helix_actors.store import seats, turns
+from helix_actors.store import seats, turns, workspaces
 from helix_actors.store.seats import Orders
 from helix_actors.terminal.program import find_program
 from protocols import accounts, notices
@@ -49,6 +49,7 @@ class Refresh(Request[None]):
 @frozen
 class _Ordered:
     orders: Orders
+    has_hosts: bool
     request: Refresh | None
 
 
@@ -65,6 +66,7 @@ class _Rested:
 @frozen
 class _Unpark:
     conversation_id: int | None
+    has_hosts: bool
 
 
 @frozen
@@ -116,9 +118,9 @@ class Seat(Supervisor):
             case CannotStart(reason, conversation_id, seconds):
                 self._park(reason, conversation_id, seconds)
                 (self.ref / str(conversation_id)).tell(Retire())
-            case _Unpark(conversation_id):
+            case _Unpark(conversation_id, has_hosts):
                 self._parked.pop(conversation_id, None)
-                self._check_program()
+                self._check_program(has_hosts=has_hosts)
                 self._look_again()
             case TurnStopped(conversation_id, turn_id):
                 legacy = self._legacies.get(conversation_id)
@@ -136,8 +138,8 @@ class Seat(Supervisor):
                 self.spawn(self._read_orders, message)
             case Reconfigured():
                 self.spawn(self._read_orders, None)
-            case _Ordered(orders, request):
-                self._obey(orders)
+            case _Ordered(orders, has_hosts, request):
+                self._obey(orders, has_hosts=has_hosts)
                 if request:
                     request.reply(None)
             case Drain():
@@ -186,13 +188,13 @@ class Seat(Supervisor):
             return _Obstacle("parked", reason, notices.no_account(self._account, rest.trouble))
         return None
 
-    def _obey(self, orders: Orders) -> None:
+    def _obey(self, orders: Orders, *, has_hosts: bool) -> None:
         config, self._orders = self._services.config, orders
         self._accounts = config.accounts_of(self._name, orders.account, orders.instead_of)
         self._account = self._accounts[0]
         self._resting.clear()
         self._parked.clear()
-        self._check_program()
+        self._check_program(has_hosts=has_hosts)
         self._warm_up(wanted=not orders.stopped)
         self._retire_all()
         if orders.stopped:
@@ -221,10 +223,11 @@ class Seat(Supervisor):
             self._services.journal.record("seat.switched", self._name, f"to {chosen}")
         self._look_again()
 
-    def _check_program(self) -> None:
+    def _check_program(self, *, has_hosts: bool) -> None:
+        """With remote projects, it may be needed only there. A turn that lacks it says so."""
         settings = self._services.config.accounts[self._account]
         try:
-            if settings.vendor:
+            if settings.vendor and not has_hosts:
                 find_program(settings.vendor, settings.command)
         except HelixError as error:
             self._park(str(error), None, _PARKED_SECONDS)
@@ -240,7 +243,7 @@ class Seat(Supervisor):
     def _park(self, reason: str, conversation_id: int | None, seconds: float) -> None:
         if conversation_id not in self._parked:
             self._services.journal.record("seat.parked", self._name, reason, level=logging.WARNING)
-            self.after(seconds, _Unpark(conversation_id))
+            self.spawn(self._sit_out, conversation_id, seconds)
         self._parked[conversation_id] = reason
 
     def _retire_all(self) -> None:
@@ -252,7 +255,15 @@ class Seat(Supervisor):
         (self.root / OUTBOX).tell(Flush())
 
     async def _read_orders(self, request: Refresh | None) -> _Ordered:
-        return _Ordered(await self._services.db.run(seats.orders, self._name), request)
+        orders = await self._services.db.run(seats.orders, self._name)
+        return _Ordered(orders, await self._has_hosts(), request)
+
+    async def _sit_out(self, conversation_id: int | None, seconds: float) -> _Unpark:
+        await trio.sleep(seconds)
+        return _Unpark(conversation_id, await self._has_hosts())
+
+    async def _has_hosts(self) -> bool:
+        return any(each.host for each in await self._services.db.run(workspaces.live))
 
     async def _replay(self) -> _Waiting:
         await count_leftovers(self._services)

@@ -258,6 +258,16 @@ def test_a_program_that_the_host_lacks_is_asked_for_there(team):
     team.answer(question)
 
 
+def test_a_seat_whose_program_is_only_there_is_not_parked(team):
+    team.helix.add_account("only-there", "claude", MADE_UP_KEY)
+    team.helix.config["accounts"]["only-there"]["command"] = "/absent/claude"
+    team.configure("wary", account="only-there")
+    team.answer(team.ask("@wary"))
+    team.helix.quiet()
+    assert team.helix.call("status")["seats"]["wary"]["state"] in ("ready", "working")
+    team.configure("wary", account="claude")
+
+
 def test_a_directory_that_has_gone_is_not_made_anew(team):
     (notes := team.far.home / "my notes").mkdir()
     _, room = project(team, "claude", source=str(notes))
