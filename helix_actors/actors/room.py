@@ -11,7 +11,6 @@ from typing import NoReturn
 import trio
 from attrs import evolve
 
-from helix_actors.actors.intake import Intake
 from helix_actors.actors.messages import (
     COUNCILS,
     HERALD,
@@ -32,6 +31,7 @@ from helix_actors.actors.messages import (
     TurnStopped,
 )
 from helix_actors.bell import Bell
+from helix_actors.capture.intake import Intake
 from helix_actors.chat.interface import ChatRefused, History, Presence
 from helix_actors.services import Services
 from helix_actors.store import posts, rooms, turns

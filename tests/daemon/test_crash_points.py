@@ -12,7 +12,7 @@ from tests.support.talk import new_tag, open_team
 
 # The step, and how often the model is then asked. Only a prompt that it has is asked again.
 STEPS = [
-    ("actors.intake", "Intake._arrival", "before", {1}),
+    ("capture.intake", "Intake._arrival", "before", {1}),
     ("store.posts", "capture", "before", {1}),
     ("store.posts", "capture", "after", {1}),
     ("store.conversations", "next_with_context", "after", {1}),

@@ -5,8 +5,8 @@ from collections.abc import AsyncIterator, Sequence
 
 from attrs import evolve
 
-from helix_actors.actors.answers import Answers
-from helix_actors.actors.orders import Orders
+from helix_actors.capture.answers import Answers
+from helix_actors.capture.control_words import Orders
 from helix_actors.council.clerk import host_among
 from helix_actors.services import Services
 from helix_actors.store import councils, outbox, posts, turns

@@ -1,0 +1,1 @@
+"""What a room makes of each post that it captures."""
