@@ -11,16 +11,16 @@ from contextlib import AsyncExitStack, nullcontext, suppress
 import trio
 from attrs import frozen
 
-from helix_actors.actors.courier import CannotStart, Courier
-from helix_actors.actors.engine import TICK, Engine
-from helix_actors.actors.hindsight import count_leftovers
-from helix_actors.actors.legacy import Legacy, crash_in, explain
 from helix_actors.actors.messages import OUTBOX, Flush, Mail, Vacate
-from helix_actors.actors.outfitting import Outfitter
-from helix_actors.actors.pair import Pair, Stuck
 from helix_actors.actors.pty import Running
 from helix_actors.actors.rooms import caught_up
 from helix_actors.bell import Bell
+from helix_actors.delivery.courier import CannotStart, Courier
+from helix_actors.delivery.handover import Legacy, crash_in, explain
+from helix_actors.delivery.leftovers import count_leftovers
+from helix_actors.engines.engine import TICK, Engine
+from helix_actors.engines.outfitting import Outfitter
+from helix_actors.engines.pair import Pair, Stuck
 from helix_actors.errors import HelixError, Outage
 from helix_actors.machines import staging
 from helix_actors.profiles.personas import persona_of

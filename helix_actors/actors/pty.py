@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import trio
 from attrs import frozen
 
-from helix_actors.actors.launcher import Start
+from helix_actors.engines.launcher import Start
 from helix_actors.terminal.slots import Slots
 from helix_actors.terminal.terminal import Terminal, open_terminal
 from protocols.transcript import Trouble

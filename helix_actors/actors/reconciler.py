@@ -7,10 +7,10 @@ from typing import NoReturn
 
 import trio
 
-from helix_actors.actors.hindsight import count_leftovers
 from helix_actors.actors.messages import OUTBOX, ROOMS, CatchUp, Flush, Open, Sweep
 from helix_actors.bell import Bell
 from helix_actors.chat.interface import TokenRejected
+from helix_actors.delivery.leftovers import count_leftovers
 from helix_actors.services import Services
 from helix_actors.store import outbox, retention, rooms, turns
 from supervisors import Actor

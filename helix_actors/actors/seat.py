@@ -13,9 +13,6 @@ from attrs import frozen
 
 from helix_actors.actors import models
 from helix_actors.actors.conversation import Conversation, Retire
-from helix_actors.actors.courier import AccountReport, CannotStart
-from helix_actors.actors.hindsight import count_leftovers
-from helix_actors.actors.legacy import Legacy
 from helix_actors.actors.messages import (
     OUTBOX,
     PATIENT,
@@ -27,6 +24,9 @@ from helix_actors.actors.messages import (
     TurnStopped,
     Vacate,
 )
+from helix_actors.delivery.courier import AccountReport, CannotStart
+from helix_actors.delivery.handover import Legacy
+from helix_actors.delivery.leftovers import count_leftovers
 from helix_actors.errors import HelixError
 from helix_actors.services import Services
 from helix_actors.store import seats, turns

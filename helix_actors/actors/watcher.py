@@ -2,7 +2,7 @@
 
 from attrs import define, frozen
 
-from helix_actors.actors.launcher import Start
+from helix_actors.engines.launcher import Start
 from helix_actors.terminal.transcript import open_transcript
 from protocols.transcript import Entry, Progress
 from supervisors import Actor, Request

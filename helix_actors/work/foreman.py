@@ -8,11 +8,11 @@ from typing import TypeVar
 import trio
 from attrs import frozen
 
-from helix_actors.actors.legacy import explain
 from helix_actors.actors.messages import ROOMS, CatchUp
 from helix_actors.actors.rooms import caught_up
 from helix_actors.chat.builtin.model import TreeChanged
 from helix_actors.council.clerk import host_among
+from helix_actors.delivery.handover import explain
 from helix_actors.errors import HelixError, Outage, root_cause
 from helix_actors.machines.machine import Args
 from helix_actors.machines.site import Site

@@ -21,13 +21,13 @@ from pathlib import Path
 import attrs
 import trio
 
-from helix_actors.actors import launcher
 from helix_actors.actors.outbox import Outbox
 from helix_actors.chat.interface import History
 from helix_actors.chat.mattermost import stream
 from helix_actors.chat.mattermost.client import Mattermost
 from helix_actors.cli import main
 from helix_actors.control.actions import Actions
+from helix_actors.engines import launcher
 from helix_actors.terminal.process import Process
 from helix_actors.terminal.terminal import Terminal
 from protocols import approvals

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from helix_actors.actors.hindsight import count_stranded
 from helix_actors.chat.builtin import channels, membership
 from helix_actors.chat.builtin.model import Kind, TreeChanged, User, is_built_in
 from helix_actors.control.actions.desk import (
@@ -16,6 +15,7 @@ from helix_actors.control.actions.desk import (
 )
 from helix_actors.control.actions.lull import patiently, paused, retire
 from helix_actors.control.actions.nodes import unheard
+from helix_actors.delivery.leftovers import count_stranded
 from helix_actors.errors import HelixError
 from helix_actors.store import nodes, reports, workspaces
 from protocols.chat import RoomKind

@@ -12,10 +12,6 @@ from functools import partial
 import trio
 from attrs import evolve, frozen
 
-from helix_actors.actors import allowance, launcher
-from helix_actors.actors.engine import Engine
-from helix_actors.actors.hindsight import read_back
-from helix_actors.actors.legacy import Legacy
 from helix_actors.actors.messages import (
     COUNCILS,
     HERALD,
@@ -27,6 +23,11 @@ from helix_actors.actors.messages import (
     Stir,
 )
 from helix_actors.council import calls
+from helix_actors.delivery import allowance
+from helix_actors.delivery.handover import Legacy
+from helix_actors.delivery.leftovers import read_back
+from helix_actors.engines import launcher
+from helix_actors.engines.engine import Engine
 from helix_actors.errors import Outage
 from helix_actors.machines import folders
 from helix_actors.services import Services

@@ -10,8 +10,8 @@ from pathlib import Path, PurePath
 import trio
 
 from helix_actors.actors import models
-from helix_actors.actors.briefing import brief_for, with_files
-from helix_actors.actors.engine import TICK, Engine, OnDelivery, TellRoom
+from helix_actors.engines.briefing import brief_for, with_files
+from helix_actors.engines.engine import TICK, Engine, OnDelivery, TellRoom
 from helix_actors.errors import HelixError
 from helix_actors.local.diary import Diary
 from helix_actors.local.endpoint import Endpoint

@@ -5,10 +5,10 @@ from contextlib import AsyncExitStack
 import trio
 from attrs import evolve, frozen
 
-from helix_actors.actors import launcher
-from helix_actors.actors.caller import Caller
-from helix_actors.actors.engine import Engine, TellRoom
-from helix_actors.actors.pair import Pair
+from helix_actors.engines import launcher
+from helix_actors.engines.caller import Caller
+from helix_actors.engines.engine import Engine, TellRoom
+from helix_actors.engines.pair import Pair
 from helix_actors.errors import HelixError
 from helix_actors.machines import staging
 from helix_actors.services import Services

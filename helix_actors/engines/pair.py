@@ -7,12 +7,12 @@ from typing import TypeVar
 
 import trio
 
-from helix_actors.actors.briefing import brief_for, with_files
-from helix_actors.actors.engine import TICK, Engine, OnDelivery, TellRoom
-from helix_actors.actors.launcher import Start
 from helix_actors.actors.pty import AwaitInputBox, Borrow, Look, Pty, Running, Sight, Submit
 from helix_actors.actors.watcher import AtRest, Expect, Watcher
 from helix_actors.bell import Bell
+from helix_actors.engines.briefing import brief_for, with_files
+from helix_actors.engines.engine import TICK, Engine, OnDelivery, TellRoom
+from helix_actors.engines.launcher import Start
 from helix_actors.errors import HelixError
 from helix_actors.services import Services
 from helix_actors.store.conversations import Turn, Unseen
