@@ -16,7 +16,7 @@ from helix_actors.actors.pty import Running
 from helix_actors.actors.rooms import caught_up
 from helix_actors.bell import Bell
 from helix_actors.delivery.courier import CannotStart, Courier
-from helix_actors.delivery.handover import Legacy, crash_in, explain
+from helix_actors.delivery.handover import Handover, crash_in, explain
 from helix_actors.delivery.leftovers import count_leftovers
 from helix_actors.engines.engine import TICK, Engine
 from helix_actors.engines.outfitting import Outfitter
@@ -51,11 +51,16 @@ class Attach(Request[None]):
 
 class Conversation(Supervisor):
     def __init__(
-        self, services: Services, conversation_id: int, account: str, legacy: Legacy, retiring: bool
+        self,
+        services: Services,
+        conversation_id: int,
+        account: str,
+        handover: Handover,
+        retiring: bool,
     ) -> None:
         super().__init__(Policy(Strategy.ONE_FOR_ALL, Intensity(0)))
         self._services, self._db = services, services.db
-        self._id, self._account, self._legacy = conversation_id, account, legacy
+        self._id, self._account, self._handover = conversation_id, account, handover
         self._retiring = retiring
         self._room: str | None = None
         self._in_council = False
@@ -73,7 +78,9 @@ class Conversation(Supervisor):
 
     def start(self) -> None:
         super().start()
-        self._courier = Courier(self._services, self.parent, self.root, self._account, self._legacy)
+        self._courier = Courier(
+            self._services, self.parent, self.root, self._account, self._handover
+        )
         self.spawn(self._live)
 
     def receive(self, message: object) -> None:
@@ -90,7 +97,7 @@ class Conversation(Supervisor):
                     self.receive(Retire())
             case Retire():
                 self._retiring = True
-                if self._legacy.turn_id is None:
+                if self._handover.turn_id is None:
                     self.finish()
             case Attach() if self._pair and self._pair.pid and not self._pair.attached:
                 self._pair.attached = True
@@ -103,7 +110,7 @@ class Conversation(Supervisor):
     def details(self) -> Mapping[str, object]:
         return {
             "room": self._room,
-            "turn": self._legacy.turn_id,
+            "turn": self._handover.turn_id,
             "terminal": bool(self._pair and self._pair.pid),
             "blocked_by": self._pair and self._pair.blocked_by,
         }
@@ -140,12 +147,12 @@ class Conversation(Supervisor):
 
     async def _account_for_last_life(self, next_turn: Turn) -> bool:
         """Say whether this life can go on."""
-        legacy, seat, record = (
-            self._legacy,
+        handover, seat, record = (
+            self._handover,
             next_turn.conversation.seat,
             self._services.journal.record,
         )
-        in_hand, legacy.turn_id = legacy.turn_id, None
+        in_hand, handover.turn_id = handover.turn_id, None
         crash = None if self._services.home.is_full() else crash_in(self.predecessor)
         why = self._services.credentials.redact(explain(crash) if crash else str(self.predecessor))
         if self.predecessor:
@@ -155,18 +162,18 @@ class Conversation(Supervisor):
         if crash and in_hand:
             await self._db.run(turns.count_failure, in_hand, why)
         elif crash:
-            legacy.note_false_start(crash)
-        if legacy.is_hopeless:
+            handover.note_false_start(crash)
+        if handover.is_hopeless:
             if isinstance(crash, ProgramExited):
                 record("seat.screen", seat, crash.screen, next_turn.id)
             self.parent.tell(CannotStart(why, self._id))
-        return not legacy.is_hopeless
+        return not handover.is_hopeless
 
     async def _recover(self) -> None:
         if turn := await self._db.run(conversations.next_turn, self._id):
-            self._legacy.turn_id = turn.id
+            self._handover.turn_id = turn.id
             await self._courier.recover(turn)
-            self._legacy.turn_id = None
+            self._handover.turn_id = None
 
     async def _take_next_turn(self) -> bool:
         engine = self._engine
@@ -191,9 +198,9 @@ class Conversation(Supervisor):
             return False
         if trio.current_time() - asked_at > TICK:  # the room has moved on meanwhile
             return True
-        self._legacy.turn_id = turn.id
+        self._handover.turn_id = turn.id
         outcome = await self._courier.carry(engine, turn, unseen)
-        self._legacy.turn_id = None
+        self._handover.turn_id = None
         self.proven()
         if isinstance(outcome, Answer) and turn.is_alone and not self._retiring:
             return await self._wait_for_mail()  # any newer turn has rung the bell
@@ -213,20 +220,20 @@ class Conversation(Supervisor):
 
     async def _open(self, turn: Turn) -> bool:
         self._stored = conversation = turn.conversation
-        legacy = self._legacy
+        handover = self._handover
         self._room, self._generation = conversation.channel.name, conversation.generation
         chats, self._in_council = self._services.chats, conversation.council_id is not None
         if self._in_council:
             self._room = f"council-{conversation.council_id}"
         elif (chat := chats.of(conversation.channel.id)) is not chats.main:
             self._room += f" ({chat.name})"  # the other may have a room of that name
-        legacy.credentials = self._services.credentials_now(self._account)
+        handover.credentials = self._services.credentials_now(self._account)
         outfitter = Outfitter(self, self._services, self._account, self._opened, self._tell_room)
         try:
             self._persona = persona = persona_of(
                 self._services, conversation.seat, conversation.workspace, self._account
             )
-            engine = await outfitter.engine(conversation, persona, resume=legacy.may_resume)
+            engine = await outfitter.engine(conversation, persona, resume=handover.may_resume)
         except Outage:
             raise
         except HelixError as error:
@@ -236,7 +243,7 @@ class Conversation(Supervisor):
         await engine.open(self._opened)
         if not await self._get_ready(engine):
             return False
-        legacy.note_start()
+        handover.note_start()
         # Only now: had the program itself been at fault, the old conversation would be kept.
         if conversation.provider_id and not engine.resumed:
             await self._db.run(memory.rebuild, self._id)
@@ -286,7 +293,7 @@ class Conversation(Supervisor):
         if not (self._engine and self._engine.has_key):
             return False
         now = self._services.credentials_now(self._account)
-        return bool(now) and now != self._legacy.credentials
+        return bool(now) and now != self._handover.credentials
 
     def _is_account_trouble(self, trouble: Trouble | None) -> bool:
         if not (self._stored and trouble and trouble.cause in ACCOUNT_CAUSES):

@@ -25,7 +25,7 @@ from helix_actors.actors.messages import (
     Vacate,
 )
 from helix_actors.delivery.courier import AccountReport, CannotStart
-from helix_actors.delivery.handover import Legacy
+from helix_actors.delivery.handover import Handover
 from helix_actors.delivery.leftovers import count_leftovers
 from helix_actors.errors import HelixError
 from helix_actors.services import Services
@@ -86,7 +86,7 @@ class Seat(Supervisor):
         """Why a conversation cannot start or, under None, why none can on this machine."""
         self._draining = False
         self._warming = trio.CancelScope()
-        self._legacies: dict[int, Legacy] = {}
+        self._handovers: dict[int, Handover] = {}
 
     def start(self) -> None:
         self.spawn(self._read_orders, None)
@@ -103,7 +103,7 @@ class Seat(Supervisor):
             case ChildExited(name):
                 super().receive(message)
                 if not self.has_child(name):
-                    del self._legacies[int(name)]
+                    del self._handovers[int(name)]
                 self._look_again()  # it may have ended between a commit and its hint
             case AccountReport(account, None):
                 if account in self._resting and self._resting[account].until <= time.time():
@@ -121,8 +121,8 @@ class Seat(Supervisor):
                 self._check_program()
                 self._look_again()
             case TurnStopped(conversation_id, turn_id):
-                legacy = self._legacies.get(conversation_id)
-                if legacy and turn_id in (None, legacy.turn_id):
+                handover = self._handovers.get(conversation_id)
+                if handover and turn_id in (None, handover.turn_id):
                     self.restart_child(str(conversation_id))
                 else:
                     self.spawn(count_leftovers, self._services)
@@ -162,7 +162,7 @@ class Seat(Supervisor):
             elif obstacle := self._obstacle(conversation_id):
                 held.setdefault(obstacle.notice, []).append(conversation_id)
             else:
-                self._legacies[conversation_id] = Legacy()
+                self._handovers[conversation_id] = Handover()
                 make = partial(self._conversation, conversation_id)
                 self.start_child(Child(name, make, Restart.TRANSIENT))
         for notice, waiting in held.items():
@@ -170,8 +170,8 @@ class Seat(Supervisor):
 
     def _conversation(self, conversation_id: int) -> Conversation:
         retiring = self._draining or bool(self._obstacle(conversation_id))
-        legacy = self._legacies[conversation_id]
-        return Conversation(self._services, conversation_id, self._account, legacy, retiring)
+        handover = self._handovers[conversation_id]
+        return Conversation(self._services, conversation_id, self._account, handover, retiring)
 
     def _obstacle(self, conversation_id: int | None) -> _Obstacle | None:
         if self._orders and self._orders.stopped:

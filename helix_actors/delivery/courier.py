@@ -24,7 +24,7 @@ from helix_actors.actors.messages import (
 )
 from helix_actors.council import calls
 from helix_actors.delivery import allowance
-from helix_actors.delivery.handover import Legacy
+from helix_actors.delivery.handover import Handover
 from helix_actors.delivery.leftovers import read_back
 from helix_actors.engines import launcher
 from helix_actors.engines.engine import Engine
@@ -79,7 +79,7 @@ class Courier:
     _seat: Ref
     _root: Ref
     _account: str
-    _legacy: Legacy
+    _handover: Handover
 
     async def admit(self, turn: Turn) -> bool:
         """Reserve the turn's place in its budgets, or end it and tell the room why."""
@@ -169,7 +169,7 @@ class Courier:
         host = launcher.login_host(self._services, conversation, account)
         if host and trouble.cause is Cause.LOGGED_OUT:
             return CannotStart(launcher.login_cure(account, host), conversation.id, _LOGIN_SECONDS)
-        return AccountReport(account, trouble, self._legacy.credentials)
+        return AccountReport(account, trouble, self._handover.credentials)
 
     async def _empty_inbox(self, turn: Turn) -> None:
         """If its host is away, the next turn will."""

@@ -11,7 +11,7 @@ _FALSE_STARTS_ALLOWED = 4
 
 
 @define
-class Legacy:
+class Handover:
     """The seat keeps one for each conversation."""
 
     turn_id: int | None = None
