@@ -64,9 +64,9 @@ class Services:
         """By seat, the account that it would start on."""
         found = {}
         for name in list(self.config.seats):
-            orders = await self.db.run(seats.orders, name)
+            overrides = await self.db.run(seats.overrides, name)
             if name in self.config.seats:
-                first = self.config.accounts_of(name, orders.account, orders.instead_of)[0]
+                first = self.config.accounts_of(name, overrides.account, overrides.instead_of)[0]
                 found[name] = self.config.accounts[first]
         return found
 

@@ -30,7 +30,7 @@ from helix_actors.delivery.leftovers import count_leftovers
 from helix_actors.errors import HelixError
 from helix_actors.services import Services
 from helix_actors.store import seats, turns
-from helix_actors.store.seats import Orders
+from helix_actors.store.seats import Overrides
 from helix_actors.terminal.program import find_program
 from protocols import accounts, notices
 from protocols.accounts import Rest
@@ -43,12 +43,12 @@ _LOGIN_CHECK_SECONDS = 2
 
 
 class Refresh(Request[None]):
-    """An operator has changed something: read the seat's orders again, and forget its troubles."""
+    """An operator has changed something: read the seat's overrides again, and forget its troubles."""
 
 
 @frozen
-class _Ordered:
-    orders: Orders
+class _Loaded:
+    overrides: Overrides
     request: Refresh | None
 
 
@@ -78,7 +78,7 @@ class Seat(Supervisor):
     def __init__(self, services: Services, name: str) -> None:
         super().__init__(PATIENT)
         self._services, self._name = services, name
-        self._orders: Orders | None = None
+        self._overrides: Overrides | None = None
         self._accounts: Sequence[str] = ()
         self._account = ""
         self._resting: dict[str, Rest] = {}
@@ -89,7 +89,7 @@ class Seat(Supervisor):
         self._handovers: dict[int, Handover] = {}
 
     def start(self) -> None:
-        self.spawn(self._read_orders, None)
+        self.spawn(self._read_overrides, None)
 
     def receive(self, message: object) -> None:  # noqa: C901
         match message:
@@ -133,11 +133,11 @@ class Seat(Supervisor):
                 for name in self.child_names:
                     (self.ref / name).tell(message)
             case Refresh():
-                self.spawn(self._read_orders, message)
+                self.spawn(self._read_overrides, message)
             case Reconfigured():
-                self.spawn(self._read_orders, None)
-            case _Ordered(orders, request):
-                self._obey(orders)
+                self.spawn(self._read_overrides, None)
+            case _Loaded(overrides, request):
+                self._obey(overrides)
                 if request:
                     request.reply(None)
             case Drain():
@@ -149,10 +149,10 @@ class Seat(Supervisor):
     def details(self) -> Mapping[str, object]:
         if obstacle := self._obstacle(next(iter(self._parked), None)):
             return {"seat": obstacle.state, "account": self._account, "reason": obstacle.reason}
-        return {"seat": "ready" if self._orders else "starting", "account": self._account}
+        return {"seat": "ready" if self._overrides else "starting", "account": self._account}
 
     def _attend(self, conversation_ids: Sequence[int]) -> None:
-        if self._orders is None or self._draining:
+        if self._overrides is None or self._draining:
             return
         held: dict[Notice, list[int]] = {}
         for conversation_id in conversation_ids:
@@ -174,7 +174,7 @@ class Seat(Supervisor):
         return Conversation(self._services, conversation_id, self._account, handover, retiring)
 
     def _obstacle(self, conversation_id: int | None) -> _Obstacle | None:
-        if self._orders and self._orders.stopped:
+        if self._overrides and self._overrides.stopped:
             reason = f"by an operator; run `helix seat start {self._name}`"
             return _Obstacle("stopped", reason, notices.seat_stopped(self._name))
         if parked := self._parked.get(conversation_id):
@@ -186,16 +186,16 @@ class Seat(Supervisor):
             return _Obstacle("parked", reason, notices.no_account(self._account, rest.trouble))
         return None
 
-    def _obey(self, orders: Orders) -> None:
-        config, self._orders = self._services.config, orders
-        self._accounts = config.accounts_of(self._name, orders.account, orders.instead_of)
+    def _obey(self, overrides: Overrides) -> None:
+        config, self._overrides = self._services.config, overrides
+        self._accounts = config.accounts_of(self._name, overrides.account, overrides.instead_of)
         self._account = self._accounts[0]
         self._resting.clear()
         self._parked.clear()
         self._check_program()
-        self._warm_up(wanted=not orders.stopped)
+        self._warm_up(wanted=not overrides.stopped)
         self._retire_all()
-        if orders.stopped:
+        if overrides.stopped:
             for name in self.child_names:
                 self.restart_child(name)  # ends the program; the next life only tidies up
         self._look_again()
@@ -251,8 +251,8 @@ class Seat(Supervisor):
         self.spawn(self._replay)
         (self.root / OUTBOX).tell(Flush())
 
-    async def _read_orders(self, request: Refresh | None) -> _Ordered:
-        return _Ordered(await self._services.db.run(seats.orders, self._name), request)
+    async def _read_overrides(self, request: Refresh | None) -> _Loaded:
+        return _Loaded(await self._services.db.run(seats.overrides, self._name), request)
 
     async def _replay(self) -> _Waiting:
         await count_leftovers(self._services)

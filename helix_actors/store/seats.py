@@ -6,15 +6,15 @@ from helix_actors.store.database import Connection
 
 
 @frozen
-class Orders:
+class Overrides:
     stopped: bool = False
     account: str | None = None
     instead_of: str | None = None
 
 
-async def orders(db: Connection, seat: str) -> Orders:
+async def overrides(db: Connection, seat: str) -> Overrides:
     row = await db.fetchrow("select stopped, account, instead_of from seats where name = $1", seat)
-    return Orders(*row) if row else Orders()
+    return Overrides(*row) if row else Overrides()
 
 
 async def set_stopped(db: Connection, seat: str, stopped: bool) -> None:

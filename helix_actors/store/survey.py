@@ -23,7 +23,7 @@ class Survey:
     """Zero where Helix has never run."""
     channels: Mapping[str, str] = {}
     """The names of Mattermost's mapped channels, by id."""
-    orders: Mapping[str, seats.Orders] = {}
+    overrides: Mapping[str, seats.Overrides] = {}
     taken_names: frozenset[str] = frozenset()
     projects: Sequence[Workspace] = ()
     """Those that are not archived."""
@@ -34,8 +34,8 @@ class Survey:
 
     def accounts_of(self, config: Config, seat: str) -> list[str]:
         """The seat's own, after the one to which an operator has switched it."""
-        own, orders = config.seats[seat].account, self.orders.get(seat, seats.Orders())
-        in_use = config.accounts_of(seat, orders.account, orders.instead_of)
+        own, overrides = config.seats[seat].account, self.overrides.get(seat, seats.Overrides())
+        in_use = config.accounts_of(seat, overrides.account, overrides.instead_of)
         return list(dict.fromkeys([*in_use, *own]))
 
 
@@ -66,7 +66,7 @@ async def _survey(db: Connection) -> Survey:
             version,
             {row["chat_id"]: row["name"] for row in mapped if not is_built_in(row["chat_id"])},
             {
-                name: await seats.orders(db, name)
+                name: await seats.overrides(db, name)
                 for (name,) in await db.fetch("select name from seats")
             },
             await people.taken_names(db) if has_chat else frozenset(),
