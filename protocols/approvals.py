@@ -7,7 +7,7 @@ from enum import StrEnum
 from attrs import frozen
 
 from protocols.chat import Author, AuthorKind
-from protocols.commands import LEADING_MENTIONS
+from protocols.control_words import LEADING_MENTIONS
 from protocols.replies import fenced, into_posts
 from protocols.requests import Decision, Permission, Question
 from protocols.text import exact

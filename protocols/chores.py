@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from attrs import frozen
 
-from protocols.commands import LEADING_MENTIONS, Command
+from protocols.control_words import LEADING_MENTIONS, ControlWord
 from protocols.notices import Notice
 from protocols.replies import fenced, inline_code
 from protocols.work import places
@@ -99,7 +99,7 @@ def changes(branch: str, summary: str, patch: str, limit: int, *, is_cut: bool) 
     heading += "\n\nThis is only the beginning. An operator can push the branch." * is_cut
     if not patch:
         return Notice(TOPIC, heading)
-    return _fitted(f"{heading}\n\n", patch, Command.DIFF, "changes.diff", limit)
+    return _fitted(f"{heading}\n\n", patch, ControlWord.DIFF, "changes.diff", limit)
 
 
 def interrupted() -> Notice:

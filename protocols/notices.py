@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from attrs import frozen
 
 from protocols.chat import Post
-from protocols.commands import MEANINGS, Command, command_in
+from protocols.control_words import MEANINGS, ControlWord, control_word_in
 from protocols.transcript import Cause, Trouble
 
 REPLY = "reply"
@@ -54,7 +54,11 @@ def obeyed_in(posts: Sequence[Post]) -> set[str]:
     keys = [(post.key.split(":"), post.created_at) for post in posts if post.key]
     stops = (at for key, at in keys if len(key) == 4 and key[2].startswith("stopped-"))
     last_stop = max(stops, default=0)
-    earlier = (p for p in posts if p.created_at <= last_stop and command_in(p.text) is Command.STOP)
+    earlier = (
+        p
+        for p in posts
+        if p.created_at <= last_stop and control_word_in(p.text) is ControlWord.STOP
+    )
     return {key[0] for key, _ in keys} | {post.id for post in earlier}
 
 

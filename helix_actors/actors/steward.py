@@ -16,7 +16,7 @@ from helix_actors.services import Services
 from helix_actors.store import chores as store
 from helix_actors.store.chores import Chore
 from protocols import chores, notices
-from protocols.commands import Command
+from protocols.control_words import ControlWord
 from protocols.notices import Notice
 from protocols.text import storable
 
@@ -56,7 +56,7 @@ class Steward(Backlog):
         in_chat.set(Asker(post.channel_id, chore.seat, is_operator, post.author))
         limit = services.chats.of(post.channel_id).post_length
         try:
-            if chore.line == Command.DIFF:
+            if chore.line == ControlWord.DIFF:
                 return await self._diff(chore, limit)
             text = await self._perform(chore.line)
         except Exception as raised:

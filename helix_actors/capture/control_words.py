@@ -12,11 +12,11 @@ from helix_actors.store.posts import Arrival
 from helix_actors.store.rooms import Room
 from protocols import library, notices
 from protocols.chat import Post
-from protocols.commands import Command
+from protocols.control_words import ControlWord
 from supervisors import Ref
 
 
-class Orders:
+class ControlWords:
     """Each method is named after its word. It says what is to be committed with the post."""
 
     def __init__(
@@ -29,9 +29,9 @@ class Orders:
         self._is_operator = post.author.name in services.operators(room.channel.id)
         self._arrival = Arrival(post=post, routing="")
 
-    async def obey(self, command: Command) -> Arrival:
-        arrival: Arrival = await getattr(self, f"_{command}")()
-        routing = f"the control word `{command}`, for {', '.join(self._conversations)}"
+    async def obey(self, word: ControlWord) -> Arrival:
+        arrival: Arrival = await getattr(self, f"_{word}")()
+        routing = f"the control word `{word}`, for {', '.join(self._conversations)}"
         return evolve(arrival, routing=routing)
 
     async def _stop(self) -> Arrival:
@@ -88,7 +88,7 @@ class Orders:
 
     async def _diff(self) -> Arrival:
         """The steward does the rest, since git takes time."""
-        return evolve(self._arrival, chores=dict.fromkeys(self._conversations, Command.DIFF))
+        return evolve(self._arrival, chores=dict.fromkeys(self._conversations, ControlWord.DIFF))
 
     async def _help(self) -> Arrival:
         return self._say(notices.manual(self._first, list(self._room.conversations)))

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Sequence
 from attrs import evolve
 
 from helix_actors.capture.answers import Answers
-from helix_actors.capture.control_words import Orders
+from helix_actors.capture.control_words import ControlWords
 from helix_actors.council.clerk import host_among
 from helix_actors.services import Services
 from helix_actors.store import councils, outbox, posts, turns
@@ -15,7 +15,7 @@ from helix_actors.store.rooms import Room
 from protocols import chores, notices
 from protocols.addresses import without_passwords
 from protocols.chat import AuthorKind, Post, RoomKind
-from protocols.commands import Command, command_in
+from protocols.control_words import ControlWord, control_word_in
 from protocols.council import words
 from protocols.council.events import Reopened
 from protocols.mentions import EVERYONE, Mentions
@@ -50,7 +50,7 @@ class Intake:
                 before.deleted or not (post.deleted or post.edited_at > before.edited_at)
             ):
                 continue
-            if run and (command_in(post.text) or not run[-1].is_plain):
+            if run and (control_word_in(post.text) or not run[-1].is_plain):
                 # A control word acts on what came before it, and before what comes after it.
                 yield run
                 run = []
@@ -82,28 +82,28 @@ class Intake:
         return await self._for_seats(post, mentioned, live)
 
     async def _for_seats(self, post: Post, mentioned: Sequence[str], live: bool) -> Arrival:
-        command = command_in(post.text)
-        if answer := await self._as_answer(post, mentioned, command, live):
+        word = control_word_in(post.text)
+        if answer := await self._as_answer(post, mentioned, word, live):
             return answer
-        if not (mentioned or command) and await self._is_in_council(post):
+        if not (mentioned or word) and await self._is_in_council(post):
             return Arrival(post=post, routing=councils.COMMENT)
         where = await self._route(post, mentioned)
-        if command and command is not Command.KEEP and post.id in self._obeyed:
+        if word and word is not ControlWord.KEEP and post.id in self._obeyed:
             return Arrival(post=post, routing="nobody: it was obeyed already")
-        if command and where.asks:
-            orders = Orders(self._services, self._root, self.room, post, where.asks)
-            return await orders.obey(command)
-        if command and not (mentioned or post.deleted) and await self._is_in_council(post):
+        if word and where.asks:
+            control = ControlWords(self._services, self._root, self.room, post, where.asks)
+            return await control.obey(word)
+        if word and not (mentioned or post.deleted) and await self._is_in_council(post):
             return self._refuse(post, notices.not_for_the_council())
         return self._ask(post, where, live)
 
     async def _as_answer(
-        self, post: Post, mentioned: Sequence[str], command: Command | None, live: bool
+        self, post: Post, mentioned: Sequence[str], word: ControlWord | None, live: bool
     ) -> Arrival | None:
         """A bare `new` or `keep` may answer a question, but not a `stop` that reaches a seat."""
-        if post.edited_at or post.deleted or (command and mentioned):
+        if post.edited_at or post.deleted or (word and mentioned):
             return None
-        if command is Command.STOP and (await self._route(post, mentioned)).asks:
+        if word is ControlWord.STOP and (await self._route(post, mentioned)).asks:
             return None
         if decision := await self._answers.decide(post, mentioned):
             return decision
@@ -118,7 +118,7 @@ class Intake:
         return Arrival(post=post, routing=routing)
 
     def _is_order(self, post: Post) -> bool:
-        return bool(command_in(post.text) or self._council_order(post) or self._chore(post))
+        return bool(control_word_in(post.text) or self._council_order(post) or self._chore(post))
 
     def _chore(self, post: Post) -> str | None:
         return chores.chore_in(post.text, is_direct=self.room.channel.kind is RoomKind.DIRECT)

@@ -8,7 +8,7 @@ from attrs import frozen
 from protocols.approvals import reply_in
 from protocols.chat import Post
 from protocols.chores import chore_in
-from protocols.commands import command_in
+from protocols.control_words import control_word_in
 from protocols.council import events as e
 from protocols.council.events import Goal
 
@@ -47,7 +47,7 @@ def meaning(post: Post, seats: Container[str]) -> Summons | e.Order | Unclear | 
     """What a person's post in its thread is to a council. An edit gives no order."""
     if order := order_in(post.text, post.author.name, seats):
         return None if post.edited_at else order
-    if command_in(post.text) or chore_in(post.text):
+    if control_word_in(post.text) or chore_in(post.text):
         return None
     if (reply := reply_in(post.text)) and reply.code:
         return None

@@ -13,7 +13,7 @@ from helix_actors.errors import HelixError, Outage
 from helix_actors.store import reports
 from protocols.chat import RoomKind
 from protocols.chores import chore_in
-from protocols.commands import command_in
+from protocols.control_words import control_word_in
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.002, 0.1
 
@@ -39,7 +39,7 @@ class Talk(Desk):
             if now["done"] or len(now["posts"]) > known or trio.current_time() >= deadline:
                 text = now.pop("text") or ""
                 is_chore = chore_in(text, is_direct=True) and not now["turns"]
-                return {"is_command": bool(command_in(text) or is_chore), **now}
+                return {"is_command": bool(control_word_in(text) or is_chore), **now}
             await trio.sleep(pause := min(pause * 1.3, _LONGEST_PAUSE))
 
     async def _channel(self, room: str) -> Channel:

@@ -1,11 +1,11 @@
 import pytest
 
-from protocols.commands import Command, command_in
+from protocols.control_words import ControlWord, control_word_in
 
 
 @pytest.mark.parametrize("text", ["retry", "@claude retry", " @a.b, @c-d:\nRETRY! ", "@a Retry."])
 def test_mentions_and_a_control_word_are_a_command(text):
-    assert command_in(text) is Command.RETRY
+    assert control_word_in(text) is ControlWord.RETRY
 
 
 @pytest.mark.parametrize(
@@ -14,4 +14,4 @@ def test_mentions_and_a_control_word_are_a_command(text):
     ids=lambda text: text[:20],
 )
 def test_anything_else_is_a_message(text):
-    assert command_in(text) is None
+    assert control_word_in(text) is None
