@@ -142,7 +142,7 @@ def so_already() -> Notice:
     return Notice("refused", "That is so already, and nothing has changed.")
 
 
-def edited_order() -> Notice:
+def edited_directive() -> Notice:
     return Notice("edited", "An edit gives a council no order. Write a new message.")
 
 

@@ -99,34 +99,34 @@ class CouncilActor(Actor):
                 return
             is_lost = heard.routing == councils.COMMENT and not heard.post.edited_at
             why = notices.comments_closed() if is_lost else None
-            if isinstance(event, e.Order):
+            if isinstance(event, e.Directive):
                 why = notices.so_already()
         except Refused as refusal:
             why = notices.council_refused(str(refusal))
         await self._clerk.pass_over(heard, why)
 
-    def _event_in(self, heard: Heard) -> e.Order | e.Commented | None:
+    def _event_in(self, heard: Heard) -> e.Directive | e.Commented | None:
         config = self._services.config
         match words.meaning(heard.post, config.seats):
             case e.Commented() as comment:
                 return comment
-            case _ if heard.routing != councils.ORDER:
+            case _ if heard.routing != councils.DIRECTIVE:
                 return None  # the room has refused it
             case words.Summons(question, roles):
                 return e.Opened(heard.post.author.name, question, roles, **config.council_limits)
             case words.Unclear() | None:
                 return None
-            case order:
-                return order
+            case directive:
+                return directive
 
     async def _take(
-        self, event: e.Order | e.Commented | e.Move | None, source: Heard | None = None
+        self, event: e.Directive | e.Commented | e.Move | None, source: Heard | None = None
     ) -> bool:
         """Say whether it changed anything."""
         council = self._clerk.council
         if not (event and (admitted := rules.admit(council, event))):
             return False
-        if not isinstance(admitted, e.Order):
+        if not isinstance(admitted, e.Directive):
             await self._clerk.enter(admitted, source)
             return True
         if self._is_gone:
@@ -142,9 +142,9 @@ class CouncilActor(Actor):
                 request.reply(self._brief(seat, remembers))
             case Speak(seat, seen, move):
                 request.reply(await self._speak(seat, seen, move))
-            case Direct(order):
+            case Direct(directive):
                 try:
-                    await self._take(order)
+                    await self._take(directive)
                 except Refused as refusal:
                     request.refuse(HelixError(str(refusal)))
                 request.reply(None)
@@ -194,7 +194,7 @@ class CouncilActor(Actor):
             await clerk.enter(event)
 
     async def _spending(self) -> int:
-        """The tokens that the record lacks: of turns under way, and of those that an order cut."""
+        """The tokens that the record lacks: of turns under way, and of those that a directive cut."""
         council, tokens = self._clerk.council, 0
         sitting = self._clerk.record[council.began_after :]
         if any(isinstance(event, e.Paused | e.Removed) for event in sitting):

@@ -41,7 +41,9 @@ class Intake:
     async def arrivals(self, batch: Sequence[Post], *, live: bool) -> AsyncIterator[list[Arrival]]:
         """Runs of arrivals. Each must be committed before the next is asked for."""
         # To capture a plain post twice does nothing, so a live one needs no look-up.
-        old = [post.id for post in batch if not live or post.edited_at or self._is_order(post)]
+        old = [
+            post.id for post in batch if not live or post.edited_at or self._instructs_helix(post)
+        ]
         stored = await self._services.db.run(posts.stored, self.room.id, old) if old else {}
         run: list[Arrival] = []
         for post in (post for post in batch if not is_progress(post.key)):
@@ -70,12 +72,14 @@ class Intake:
         self._answers.note(post)
         if post.author.kind is not AuthorKind.HUMAN:
             return Arrival(post=post, routing=f"nobody: only people ask, not {post.author.kind}")
-        if before and not self._is_order(evolve(post, text=before.text)):  # which asked nobody
+        if before and not self._instructs_helix(
+            evolve(post, text=before.text)
+        ):  # which asked nobody
             return await self._edit(post, before, live)
         if post.created_at <= (self.room.history_ms or 0):
             return Arrival(post=post, routing="nobody: it was imported as history")
-        if order := self._council_order(post):
-            return self._for_council(post, order, live)
+        if directive := self._council_directive(post):
+            return self._for_council(post, directive, live)
         mentioned = await self._mentioned(post)
         if (line := self._chore(post)) and (asks := (await self._route(post, mentioned)).asks):
             return self._for_steward(post, next(iter(asks)), line, live)
@@ -117,8 +121,10 @@ class Intake:
             return evolve(arrival, routing=f"{routing}; {arrival.routing}")
         return Arrival(post=post, routing=routing)
 
-    def _is_order(self, post: Post) -> bool:
-        return bool(control_word_in(post.text) or self._council_order(post) or self._chore(post))
+    def _instructs_helix(self, post: Post) -> bool:
+        return bool(
+            control_word_in(post.text) or self._council_directive(post) or self._chore(post)
+        )
 
     def _chore(self, post: Post) -> str | None:
         return chores.chore_in(post.text, is_direct=self.room.channel.kind is RoomKind.DIRECT)
@@ -131,22 +137,22 @@ class Intake:
         why_not = chores.edited() if post.edited_at else chores.overdue()
         return Arrival(post=post, routing="nobody: it is refused", notices=[(seat, why_not)])
 
-    def _council_order(self, post: Post) -> object:
-        return words.order_in(post.text, post.author.name, self.room.conversations)
+    def _council_directive(self, post: Post) -> object:
+        return words.directive_in(post.text, post.author.name, self.room.conversations)
 
-    def _for_council(self, post: Post, order: object, live: bool) -> Arrival:
+    def _for_council(self, post: Post, directive: object, live: bool) -> Arrival:
         if post.deleted or post.id in self._obeyed:
             return Arrival(post=post, routing="nobody: the order is deleted, or was obeyed already")
         if post.author.name not in self._services.operators(post.channel_id):
             why_not = notices.operators_only()
         elif post.edited_at:
-            why_not = notices.edited_order()
-        elif isinstance(order, words.Unclear):
+            why_not = notices.edited_directive()
+        elif isinstance(directive, words.Unclear):
             why_not = notices.council_usage()
-        elif isinstance(order, words.Summons | Reopened) and self._is_overdue(post, live):
+        elif isinstance(directive, words.Summons | Reopened) and self._is_overdue(post, live):
             why_not = notices.council_refused("it was posted too long ago; write it again")
         else:
-            return Arrival(post=post, routing=councils.ORDER, is_for_council=True)
+            return Arrival(post=post, routing=councils.DIRECTIVE, is_for_council=True)
         return self._refuse(post, why_not)
 
     def _refuse(self, post: Post, why: notices.Notice) -> Arrival:

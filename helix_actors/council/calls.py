@@ -9,7 +9,7 @@ from attrs import define
 
 from helix_actors.actors.messages import COUNCILS, Summon
 from helix_actors.errors import Outage
-from protocols.council.events import Move, Order
+from protocols.council.events import Directive, Move
 from supervisors import ActorGone, Ref, Request
 
 T = TypeVar("T")
@@ -38,7 +38,7 @@ class Speak(Request[str]):
 
 @define(eq=False)
 class Direct(Request[None]):
-    order: Order
+    directive: Directive
 
 
 async def ask(root: Ref, council_id: int, make: Callable[[], Request[T]]) -> T:

@@ -74,9 +74,9 @@ class Clerk:
             (self._root / OUTBOX).tell(Flush(Lane(place.channel, speaker)))
         if not has_ended:
             self._hint(touched)
-        if isinstance(event, e.Order | e.Closed | e.GaveUp):
+        if isinstance(event, e.Directive | e.Closed | e.GaveUp):
             kind = f"council.{type(event).__name__.lower()}"
-            detail = views.announcement(event) if isinstance(event, e.Order) else after.reason
+            detail = views.announcement(event) if isinstance(event, e.Directive) else after.reason
             self._services.journal.record(kind, f"council {place.id}", detail)
 
     async def wind_up(self) -> None:

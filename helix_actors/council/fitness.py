@@ -1,4 +1,4 @@
-"""Whether there is what an operator's order needs: the seats, their terminals, the documents."""
+"""Whether there is what an operator's directive needs: the seats, their terminals, the documents."""
 
 from collections.abc import Collection
 
@@ -10,10 +10,12 @@ from protocols.council.rules import Refused
 from protocols.council.state import Council
 
 
-async def check(services: Services, room: councils.Place, council: Council, order: e.Order) -> None:
-    match order:
+async def check(
+    services: Services, room: councils.Place, council: Council, directive: e.Directive
+) -> None:
+    match directive:
         case e.Opened(roles=roles):
-            await _check_documents(services, room.channel, order.documents)
+            await _check_documents(services, room.channel, directive.documents)
             joining: Collection[str] = roles
         case e.Reopened() | e.Resumed():
             joining = council.members
@@ -24,7 +26,7 @@ async def check(services: Services, room: councils.Place, council: Council, orde
     if node := await services.db.run(rooms.archived_with, room.room_id):
         raise Refused(f"this room is in `{node}`, which is archived; restore that first")
     await _check_seats(services, room, council, joining)
-    await _check_terminals(services, room, council, order, joining)
+    await _check_terminals(services, room, council, directive, joining)
 
 
 async def _check_seats(
@@ -47,7 +49,7 @@ async def _check_terminals(
     services: Services,
     room: councils.Place,
     council: Council,
-    order: e.Order,
+    directive: e.Directive,
     joining: Collection[str],
 ) -> None:
     accounts = await services.accounts_in_use()
@@ -57,9 +59,9 @@ async def _check_terminals(
 
     # One is always left for ordinary mentions.
     held = terminals(await services.db.run(councils.seats_elsewhere, room.id))
-    held += terminals(council.members) if isinstance(order, e.Added) else 0
+    held += terminals(council.members) if isinstance(directive, e.Added) else 0
     free = services.config.limits.terminals - 1 - held
-    if isinstance(order, e.Opened | e.Added):  # one that goes on may still be closing its own
+    if isinstance(directive, e.Opened | e.Added):  # one that goes on may still be closing its own
         free = min(free, services.slots.available)
     if (needed := terminals(joining)) and needed > free:
         raise Refused(

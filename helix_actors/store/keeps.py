@@ -16,7 +16,7 @@ class Keep:
     post_id: int
     seat: str
     source: Post | None
-    """The order itself, or the nearest earlier post in its thread, whichever has files."""
+    """The `keep` itself, or the nearest earlier post in its thread, whichever has files."""
 
 
 @frozen

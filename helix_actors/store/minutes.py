@@ -57,7 +57,7 @@ async def add(db: Connection, place: Place, minute: Minute) -> dict[str, int]:
             minute.ends_it,
         )
         if minute.parts:
-            # In reply to the order, so that the chat shows a restored database that it was obeyed.
+            # In reply to the directive, so that the chat shows a restored database that it was obeyed.
             to = source.id if source and isinstance(event, Reopened) else post_id
             await outbox.add_parts(
                 db, to, minute.speaker, f"{COUNCIL}-{council.last}", minute.parts
@@ -93,7 +93,7 @@ async def pass_over(
 
 
 async def _begin(db: Connection, place: Place, minute: Minute) -> None:
-    """The thread's first order may have been refused, so the opening post is only now known."""
+    """The thread's first directive may have been refused, so the opening post is only now known."""
     post_id = await db.fetchval(
         """update councils set post_id = coalesce($2, post_id), question = $3 where id = $1
            returning post_id""",

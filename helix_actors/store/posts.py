@@ -44,7 +44,7 @@ class Arrival:
     chores: Mapping[str, str] = field(factory=dict)
     """By the seat that is to answer it, a command line."""
     is_for_council: bool = False
-    """It is an operator's order, for its thread's council to find."""
+    """It is an operator's directive, for its thread's council to find."""
 
     @property
     def is_plain(self) -> bool:

@@ -157,9 +157,9 @@ class GaveUp:
     reason: str
 
 
-Order = Opened | Reopened | Added | Removed | Paused | Resumed | CommentsClosed | Cancelled
+Directive = Opened | Reopened | Added | Removed | Paused | Resumed | CommentsClosed | Cancelled
 Move = Found | Proposed | Challenged | Withdrew | Agreed
-Event = Order | Commented | Move | Woken | Rested | Closed | GaveUp
+Event = Directive | Commented | Move | Woken | Rested | Closed | GaveUp
 
 _KINDS = {kind.__name__: kind for kind in get_args(Event)}
 

@@ -28,10 +28,10 @@ class Stale(Refused):
         self.version = version
 
 
-def admit(council: Council, event: e.Order | e.Commented | e.Move) -> Event | None:
+def admit(council: Council, event: e.Directive | e.Commented | e.Move) -> Event | None:
     """The event as it is to be recorded, or None if it would change nothing."""
-    if isinstance(event, e.Order):
-        return _admit_order(council, event)
+    if isinstance(event, e.Directive):
+        return _admit_directive(council, event)
     if isinstance(event, e.Commented):
         return event if council.is_sitting and council.takes_comments else None
     if council.phase is not Phase.OPEN:
@@ -180,14 +180,14 @@ def _check_current(council: Council, version: int, did: str) -> None:
         raise Stale(why, version)
 
 
-def _admit_order(council: Council, order: e.Order) -> Event | None:
-    match order:
+def _admit_directive(council: Council, directive: e.Directive) -> Event | None:
+    match directive:
         case e.Opened() if council.phase:
             raise Refused("this thread has its council; reopen that, or start a new thread")
         case e.Opened(question=question, roles=roles):
             if not 2 <= len(roles) <= MOST_SEATS:
                 raise Refused(f"a council has from 2 to {MOST_SEATS} seats; name each one")
-            return evolve(order, question=_text(question, LONGEST_OUTCOME, "the question"))
+            return evolve(directive, question=_text(question, LONGEST_OUTCOME, "the question"))
         case _ if not council.phase:
             raise Refused("this thread has no council")
         case e.Reopened() if council.is_sitting:
@@ -197,12 +197,12 @@ def _admit_order(council: Council, order: e.Order) -> Event | None:
         ):
             raise Refused("only an agreed outcome can become a plan")
         case e.Reopened(question=question):
-            return evolve(order, question=_text(question, LONGEST_OUTCOME, "the follow-up"))
-    return _admit_steering(council, order)
+            return evolve(directive, question=_text(question, LONGEST_OUTCOME, "the follow-up"))
+    return _admit_steering(council, directive)
 
 
-def _admit_steering(council: Council, order: e.Order) -> Event | None:
-    match order:
+def _admit_steering(council: Council, directive: e.Directive) -> Event | None:
+    match directive:
         case e.Added(seat=seat) if seat in council.members:
             return None
         case e.Added() if len(council.members) >= MOST_SEATS:
@@ -214,19 +214,19 @@ def _admit_steering(council: Council, order: e.Order) -> Event | None:
         case e.Added() if council.phase is Phase.AGREED:
             raise Refused("it had no part in the agreement; reopen the council first")
         case e.Added() | e.Removed():
-            return order  # also before a reopening
+            return directive  # also before a reopening
         case _ if not council.is_sitting:
             raise Refused(f"the council has finished ({council.phase})")
-    return None if _is_so_already(council, order) else order
+    return None if _is_so_already(council, directive) else directive
 
 
-def _is_so_already(council: Council, order: e.Order) -> bool:
-    match order:
+def _is_so_already(council: Council, directive: e.Directive) -> bool:
+    match directive:
         case e.Paused():
             return council.phase is Phase.PAUSED
         case e.Resumed():
             return council.phase is Phase.OPEN
-    return isinstance(order, e.CommentsClosed) and not council.takes_comments
+    return isinstance(directive, e.CommentsClosed) and not council.takes_comments
 
 
 def _text(text: str, longest: int, what: str = "the text") -> str:

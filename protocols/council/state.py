@@ -114,8 +114,8 @@ class Council:
 
     def after(self, event: Event, now: float) -> "Council":
         council = evolve(self, last=self.last + 1)
-        if isinstance(event, e.Order):
-            return _after_order(council, event, now)
+        if isinstance(event, e.Directive):
+            return _after_directive(council, event, now)
         if isinstance(event, e.Move):
             return _after_move(council, event)
         match event:
@@ -140,12 +140,12 @@ class Council:
                 return _ended(council, Phase.NO_AGREEMENT, reason)
 
 
-def _after_order(council: Council, order: e.Order, now: float) -> Council:
-    match order:
+def _after_directive(council: Council, directive: e.Directive, now: float) -> Council:
+    match directive:
         case e.Opened(question=question, roles=roles):
             # By name, since stored JSON does not keep the order of its keys.
             members = {seat: Member(roles[seat]) for seat in sorted(roles)}
-            return _begun(evolve(council, opened=order, members=members), question, now)
+            return _begun(evolve(council, opened=directive, members=members), question, now)
         case e.Reopened(_, question, goal):
             return _begun(evolve(council, goal=goal), question, now)
         case e.Added(_, seat, role):

@@ -54,8 +54,8 @@ def _difference(before: Version | None, after: Version) -> str:
     return "\n".join(difflib.unified_diff(old, new, *names, lineterm="", n=2))
 
 
-def announcement(order: e.Order) -> str:
-    match order:
+def announcement(directive: e.Directive) -> str:
+    match directive:
         case e.Reopened(by, _, Goal.PLAN):
             return f"{by} reopened the council, for a plan."
         case e.Reopened(by):
@@ -66,7 +66,7 @@ def announcement(order: e.Order) -> str:
             return f"{by} removed {seat} from the council."
         case e.CommentsClosed(by):
             return f"{by} closed the council to comments."
-    return f"{order.by} {type(order).__name__.lower()} the council."
+    return f"{directive.by} {type(directive).__name__.lower()} the council."
 
 
 def post_for(council: Council, event: Event) -> str | None:
@@ -86,7 +86,7 @@ def post_for(council: Council, event: Event) -> str | None:
             return f"{heading}\n\n{body}"
         case e.Opened() | e.Cancelled():
             return None
-    return announcement(event) if isinstance(event, e.Order) else None
+    return announcement(event) if isinstance(event, e.Directive) else None
 
 
 def status(number: int, council: Council) -> str:
@@ -153,7 +153,7 @@ def result(number: int, council: Council, record: Sequence[Event]) -> str:
             for c in council.challenges
         ],
         "Findings": [f"By {found.seat}:\n{quote(found.text)}" for found in council.findings],
-        "Operators' acts": [f"- {announcement(a)}" for a in record if isinstance(a, e.Order)],
+        "Operators' acts": [f"- {announcement(a)}" for a in record if isinstance(a, e.Directive)],
     }
     parts = [f"# Council {number}: {council.phase}"]
     parts += [] if is_agreed else [f"It ended because {council.reason}."]

@@ -20,7 +20,7 @@ _COUNCIL = re.compile(rf"{_NAME}[,:]?\s++council\b[:,]?\s*+(.*)", re.IGNORECASE 
 # A possessive, as in `@codex's idea`, belongs to the question.
 _SEAT = re.compile(rf"(?:(?:and|&)\s++)?{_NAME}(?!['\u2019]s)(?:{_ROLE})?[,:;.!]?\s*+")
 _VERB = re.compile(r"(pause|resume|cancel|close|add|remove|reopen|plan)\b[:,]?\s*+", re.IGNORECASE)
-_BARE: dict[str, Callable[[str], e.Order]] = {
+_BARE: dict[str, Callable[[str], e.Directive]] = {
     "pause": e.Paused,
     "resume": e.Resumed,
     "cancel": e.Cancelled,
@@ -40,13 +40,15 @@ class Summons:
 
 @frozen
 class Unclear:
-    """It begins like an order, so it is not to pass for an ordinary message."""
+    """It begins like a directive, so it is not to pass for an ordinary message."""
 
 
-def meaning(post: Post, seats: Container[str]) -> Summons | e.Order | Unclear | e.Commented | None:
-    """What a person's post in its thread is to a council. An edit gives no order."""
-    if order := order_in(post.text, post.author.name, seats):
-        return None if post.edited_at else order
+def meaning(
+    post: Post, seats: Container[str]
+) -> Summons | e.Directive | Unclear | e.Commented | None:
+    """What a person's post in its thread is to a council. An edit gives no directive."""
+    if directive := directive_in(post.text, post.author.name, seats):
+        return None if post.edited_at else directive
     if control_word_in(post.text) or chore_in(post.text):
         return None
     if (reply := reply_in(post.text)) and reply.code:
@@ -55,7 +57,9 @@ def meaning(post: Post, seats: Container[str]) -> Summons | e.Order | Unclear | 
     return e.Commented(post.author.name, post.text + files)
 
 
-def order_in(text: str, by: str, seats: Container[str]) -> Summons | e.Order | Unclear | None:
+def directive_in(
+    text: str, by: str, seats: Container[str]
+) -> Summons | e.Directive | Unclear | None:
     """None for an ordinary message, even one that starts with the word `council`."""
     found = _COUNCIL.fullmatch(text.strip())
     if not found or found[1].lower() not in seats:
@@ -71,7 +75,7 @@ def order_in(text: str, by: str, seats: Container[str]) -> Summons | e.Order | U
     return Unclear() if words in ("", "?", "help", "stop", "status", "show") else None
 
 
-def _steering(verb: str, argument: str, by: str) -> e.Order | Unclear:
+def _steering(verb: str, argument: str, by: str) -> e.Directive | Unclear:
     named = _SEAT.fullmatch(argument)
     match verb:
         case "reopen":

@@ -51,17 +51,17 @@ class Councils(Desk):
         limits = services.config.council_limits | chosen
         clean = services.chats.server.clean
         roles = {seat: clean(role) for seat, role in seats.items()}
-        order = e.Opened(acting.get(), clean(question), roles, documents=documents, **limits)
+        directive = e.Opened(acting.get(), clean(question), roles, documents=documents, **limits)
         found = find_room(room, await self._db.run(reports.list_rooms), "here")
         room_id = await self._db.run(rooms.id_of, found["id"])
         try:  # before its thread is begun
-            rules.admit(Council(), order)
+            rules.admit(Council(), directive)
             await fitness.check(
-                services, Place(0, room_id, found["id"], room, ""), Council(), order
+                services, Place(0, room_id, found["id"], room, ""), Council(), directive
             )
         except rules.Refused as refusal:
             raise HelixError(str(refusal)) from None
-        return await self._direct(await self._begin_thread(found, order), order)
+        return await self._direct(await self._begin_thread(found, directive), directive)
 
     async def pause(self, council: Id) -> object:
         return await self._direct(council, e.Paused(acting.get()))
@@ -89,15 +89,15 @@ class Councils(Desk):
     async def plan(self, council: Id) -> object:
         return await self._direct(council, e.Reopened(acting.get(), PLAN_QUESTION, Goal.PLAN))
 
-    async def _direct(self, council: int, order: e.Order) -> object:
-        if not isinstance(order, e.Opened):
+    async def _direct(self, council: int, directive: e.Directive) -> object:
+        if not isinstance(directive, e.Opened):
             await self.show(council)  # which refuses a number that is no council's
-        await calls.ask(self._root, council, partial(calls.Direct, order))
+        await calls.ask(self._root, council, partial(calls.Direct, directive))
         return await self.show(council)
 
-    async def _begin_thread(self, room: dict[str, Any], order: e.Opened) -> int:
+    async def _begin_thread(self, room: dict[str, Any], directive: e.Opened) -> int:
         chat, host = self._services.chats.of(room["id"]), host_among(room["seats"])
-        asked = f"**{order.by} asks a council:**\n\n{order.question}"
+        asked = f"**{directive.by} asks a council:**\n\n{directive.question}"
         text, *_ = into_posts(asked, chat.post_length)
         post = await chat.send(host, room["id"], None, text, f"council-{secrets.token_hex(6)}")
         with trio.move_on_after(_CAPTURE_SECONDS):

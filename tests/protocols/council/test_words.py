@@ -3,13 +3,13 @@ import pytest
 from protocols.chat import Attachment, Author, AuthorKind, Post
 from protocols.council import events as e
 from protocols.council.events import Goal
-from protocols.council.words import PLAN_QUESTION, Summons, Unclear, meaning, order_in
+from protocols.council.words import PLAN_QUESTION, Summons, Unclear, directive_in, meaning
 
 SEATS = {"helix", "ada", "bo"}
 
 
 def read(words):
-    return order_in(f"@helix council {words}", "alice", SEATS)
+    return directive_in(f"@helix council {words}", "alice", SEATS)
 
 
 def heard(text, **fields):
@@ -29,7 +29,7 @@ def heard(text, **fields):
     ],
 )
 def test_a_summons(text):
-    assert order_in(text, "alice", SEATS) == Summons("Shard?", {"ada": "", "bo": ""})
+    assert directive_in(text, "alice", SEATS) == Summons("Shard?", {"ada": "", "bo": ""})
 
 
 @pytest.mark.parametrize("role", ["the sceptic", "cost (in euros) first", "be brief " * 50])
@@ -48,7 +48,7 @@ def test_the_question_is_kept_whole(question):
 
 
 @pytest.mark.parametrize(
-    ("words", "order"),
+    ("words", "directive"),
     [
         ("pause", e.Paused("alice")),
         ("Resume.", e.Resumed("alice")),
@@ -63,15 +63,15 @@ def test_the_question_is_kept_whole(question):
         ("plan", e.Reopened("alice", PLAN_QUESTION, Goal.PLAN)),
     ],
 )
-def test_steering(words, order):
-    assert read(words) == order
+def test_steering(words, directive):
+    assert read(words) == directive
 
 
 @pytest.mark.parametrize(
     "words",
     ["", "?", "help", "stop", "cancel please", "close", "add cy", "add @a @b", "plan it by Friday"],
 )
-def test_what_is_nearly_an_order_is_not_taken_for_a_message(words):
+def test_what_is_nearly_an_directive_is_not_taken_for_a_message(words):
     assert read(words) == Unclear()
 
 
@@ -94,7 +94,7 @@ def test_anything_else_is_a_comment(text):
     assert heard(text) == e.Commented("alice", text)
 
 
-def test_an_edit_can_comment_but_gives_no_order():
+def test_an_edit_can_comment_but_gives_no_directive():
     assert heard("@helix council cancel") == e.Cancelled("alice")
     assert heard("@helix council cancel", edited_at=1) is None
     assert heard("Costs?", edited_at=1) == e.Commented("alice", "Costs?")
