@@ -20,7 +20,9 @@ MEANINGS = {
     ControlWord.RETRY: "Tries again your last message that failed or was stopped",
     ControlWord.NEW: "Starts my conversation in this room afresh (operators only)",
     ControlWord.STATUS: "Shows what the seats in this room are doing",
-    ControlWord.KEEP: "Adds that message's files to the library, or as a reply, the last ones above it",
+    ControlWord.KEEP: (
+        "Adds that message's files to the library, or as a reply, the last ones above it"
+    ),
     ControlWord.LIBRARY: "Lists this room's library",
     ControlWord.DIFF: "Shows what I have changed here, if this room's project is a git repository",
     ControlWord.HELP: "Shows this",

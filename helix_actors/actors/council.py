@@ -194,7 +194,7 @@ class CouncilActor(Actor):
             await clerk.enter(event)
 
     async def _spending(self) -> int:
-        """The tokens that the record lacks: of turns under way, and of those that a directive cut."""
+        """The tokens that the record lacks: of turns under way, or cut short by a directive."""
         council, tokens = self._clerk.council, 0
         sitting = self._clerk.record[council.began_after :]
         if any(isinstance(event, e.Paused | e.Removed) for event in sitting):

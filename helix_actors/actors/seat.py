@@ -43,7 +43,7 @@ _LOGIN_CHECK_SECONDS = 2
 
 
 class Refresh(Request[None]):
-    """An operator has changed something: read the seat's overrides again, and forget its troubles."""
+    """An operator has changed something: read the overrides again, and forget any trouble."""
 
 
 @frozen

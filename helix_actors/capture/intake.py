@@ -1,4 +1,4 @@
-"""A room's front desk: looks up what the routing rules need, and says what each post sets off."""
+"""Looks up what the routing rules need, and says what each post sets off."""
 
 import time
 from collections.abc import AsyncIterator, Sequence
@@ -72,9 +72,8 @@ class Intake:
         self._answers.note(post)
         if post.author.kind is not AuthorKind.HUMAN:
             return Arrival(post=post, routing=f"nobody: only people ask, not {post.author.kind}")
-        if before and not self._instructs_helix(
-            evolve(post, text=before.text)
-        ):  # which asked nobody
+        # An instruction asked nobody, so an edit of one is read as a new post.
+        if before and not self._instructs_helix(evolve(post, text=before.text)):
             return await self._edit(post, before, live)
         if post.created_at <= (self.room.history_ms or 0):
             return Arrival(post=post, routing="nobody: it was imported as history")
@@ -95,8 +94,8 @@ class Intake:
         if word and word is not ControlWord.KEEP and post.id in self._obeyed:
             return Arrival(post=post, routing="nobody: it was obeyed already")
         if word and where.asks:
-            control = ControlWords(self._services, self._root, self.room, post, where.asks)
-            return await control.obey(word)
+            control_words = ControlWords(self._services, self._root, self.room, post, where.asks)
+            return await control_words.obey(word)
         if word and not (mentioned or post.deleted) and await self._is_in_council(post):
             return self._refuse(post, notices.not_for_the_council())
         return self._ask(post, where, live)

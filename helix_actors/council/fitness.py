@@ -1,4 +1,4 @@
-"""Whether there is what an operator's directive needs: the seats, their terminals, the documents."""
+"""Whether there is what a directive needs: the seats, their terminals, the documents."""
 
 from collections.abc import Collection
 

@@ -57,7 +57,7 @@ async def add(db: Connection, place: Place, minute: Minute) -> dict[str, int]:
             minute.ends_it,
         )
         if minute.parts:
-            # In reply to the directive, so that the chat shows a restored database that it was obeyed.
+            # In reply to the directive, so the chat shows a restored database that it was obeyed.
             to = source.id if source and isinstance(event, Reopened) else post_id
             await outbox.add_parts(
                 db, to, minute.speaker, f"{COUNCIL}-{council.last}", minute.parts
