@@ -10,7 +10,7 @@ from helix_actors.actors.backlog import Backlog
 from helix_actors.actors.messages import OUTBOX, Flush
 from helix_actors.actors.rooms import caught_up
 from helix_actors.control.actions import Actions
-from helix_actors.control.actions.desk import Asker, acting, in_chat
+from helix_actors.control.actions.group import Asker, acting, in_chat
 from helix_actors.errors import HelixError, root_cause
 from helix_actors.services import Services
 from helix_actors.store import chores as store

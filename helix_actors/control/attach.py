@@ -9,7 +9,7 @@ import trio
 from helix_actors.actors.conversation import Attach, Retire
 from helix_actors.actors.messages import SEATS
 from helix_actors.actors.pty import Borrow
-from helix_actors.control.actions.desk import known_seat
+from helix_actors.control.actions.group import known_seat
 from helix_actors.errors import HelixError
 from helix_actors.services import Services
 from helix_actors.terminal.terminal import Terminal

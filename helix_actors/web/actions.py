@@ -7,7 +7,7 @@ from starlette.requests import Request
 from starlette.routing import Route
 
 from helix_actors.control.actions import Actions
-from helix_actors.control.actions.desk import acting
+from helix_actors.control.actions.group import acting
 from helix_actors.web.gate import Gate, Visitor, read_form
 
 

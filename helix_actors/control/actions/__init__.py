@@ -11,8 +11,8 @@ from helix_actors.control.actions.attachments import Attachments
 from helix_actors.control.actions.branches import Branches
 from helix_actors.control.actions.councils import Councils
 from helix_actors.control.actions.daemon import Daemon
-from helix_actors.control.actions.desk import Desk
 from helix_actors.control.actions.documents import Documents
+from helix_actors.control.actions.group import ActionGroup
 from helix_actors.control.actions.ledger import Ledger
 from helix_actors.control.actions.nodes import Nodes
 from helix_actors.control.actions.people import People
@@ -33,7 +33,7 @@ from protocols.tree import Refused
 from protocols.work import rules
 from supervisors import ActorGone, Ref
 
-_DESKS = (
+_GROUPS = (
     *(Daemon, Seats, Accounts, Turns, Requests, People),
     *(Rooms, Councils, Documents, Settings, Spending, Talk),
     *(Nodes, Attachments, Branches, Profiles, Orders),
@@ -42,13 +42,15 @@ _DESKS = (
 
 
 class Actions:
-    def __init__(self, services: Services, root: Ref, without: Collection[type[Desk]] = ()) -> None:
+    def __init__(
+        self, services: Services, root: Ref, without: Collection[type[ActionGroup]] = ()
+    ) -> None:
         self._root = root
         self._table: dict[str, Callable[..., Awaitable[object]]] = {
-            desk.prefix + name: method
-            for desk in _DESKS
-            if desk not in without
-            for name, method in getmembers(desk(services, root), iscoroutinefunction)
+            group.prefix + name: method
+            for group in _GROUPS
+            if group not in without
+            for name, method in getmembers(group(services, root), iscoroutinefunction)
             if not name.startswith("_")
         }
         self._checked: dict[str, Callable[..., Awaitable[object]]] = {}

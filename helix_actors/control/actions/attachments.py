@@ -4,8 +4,8 @@ from typing import Any
 
 from helix_actors.chat.builtin import channels, membership
 from helix_actors.chat.builtin.model import Kind, TreeChanged, User, is_built_in
-from helix_actors.control.actions.desk import (
-    Desk,
+from helix_actors.control.actions.group import (
+    ActionGroup,
     Word,
     acting,
     find_room,
@@ -23,7 +23,7 @@ from protocols.routing import HELIX
 from protocols.tree import Node, Tree
 
 
-class Attachments(Desk):
+class Attachments(ActionGroup):
     prefix = "workspace."
 
     async def attach(self, name: Word, room: Word | None = None) -> object:

@@ -5,7 +5,7 @@ from typing import Any
 
 import trio
 
-from helix_actors.control.actions.desk import Desk, Word, acting, in_chat, is_called
+from helix_actors.control.actions.group import ActionGroup, Word, acting, in_chat, is_called
 from helix_actors.errors import HelixError
 from helix_actors.machines.machine import Machine
 from helix_actors.store import workspaces
@@ -19,7 +19,7 @@ Described = dict[str, Any]
 _AT_ONCE = 4
 
 
-class Branches(Desk):
+class Branches(ActionGroup):
     prefix = "workspace."
 
     async def branches(self, name: Word | None = None) -> Sequence[Described]:

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import trio
 from pydantic import AfterValidator, Field
 
-from helix_actors.control.actions.desk import Desk, Id, Limit, Word, acting, find_room
+from helix_actors.control.actions.group import ActionGroup, Id, Limit, Word, acting, find_room
 from helix_actors.council import calls, fitness
 from helix_actors.council.clerk import host_among
 from helix_actors.council.reading import describe
@@ -26,7 +26,7 @@ _Role = Annotated[str, Field(max_length=2000), AfterValidator(lambda role: " ".j
 _CAPTURE_SECONDS = 30
 
 
-class Councils(Desk):
+class Councils(ActionGroup):
     prefix = "council."
 
     async def list(self, limit: Limit = 50) -> object:

@@ -15,12 +15,12 @@ from helix_actors.actors.messages import (
     Sweep,
 )
 from helix_actors.config import Config, load_config
-from helix_actors.control.actions.desk import Desk, Id, Limit, PostId
+from helix_actors.control.actions.group import ActionGroup, Id, Limit, PostId
 from helix_actors.errors import HelixError
 from helix_actors.store import events, reports
 
 
-class Daemon(Desk):
+class Daemon(ActionGroup):
     async def status(self) -> dict[str, Any]:
         return await self._status()
 

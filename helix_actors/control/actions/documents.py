@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from helix_actors.chat.builtin.membership import channel_name
-from helix_actors.control.actions.desk import Desk, Id, Word
+from helix_actors.control.actions.group import ActionGroup, Id, Word
 from helix_actors.errors import HelixError
 from helix_actors.library import catalog
 from helix_actors.store import contents, documents, rooms
 from protocols.library import Version
 
 
-class Documents(Desk):
+class Documents(ActionGroup):
     prefix = "document."
 
     async def list(self, room: Word | None = None) -> object:

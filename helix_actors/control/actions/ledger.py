@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
-from helix_actors.control.actions.desk import Desk, Id, Word, in_chat
+from helix_actors.control.actions.group import ActionGroup, Id, Word, in_chat
 from helix_actors.control.actions.work import order_or_here, visible_rooms
 from helix_actors.errors import HelixError
 from helix_actors.store import work, workspaces
@@ -29,7 +29,7 @@ class Clone(BaseModel):
         return identity(workspace.repository or "") in self.sources
 
 
-class Ledger(Desk):
+class Ledger(ActionGroup):
     async def why(
         self,
         place: Annotated[Word, Field(max_length=5000)],

@@ -12,7 +12,7 @@ from pydantic import AfterValidator
 from helix_actors.actors.messages import HERALD, OUTBOX, ROOMS, CatchUp, Flush, Stir
 from helix_actors.chat.builtin.model import TreeChanged
 from helix_actors.chat.interface import ChatUnavailable
-from helix_actors.control.actions.desk import Desk, Word, in_chat, known_seat, node_or_here
+from helix_actors.control.actions.group import ActionGroup, Word, in_chat, known_seat, node_or_here
 from helix_actors.errors import HelixError
 from helix_actors.profiles import personas
 from helix_actors.services import Services
@@ -34,7 +34,7 @@ _settling = trio.Lock()
 """A source is judged against all the others, so they are taken one at a time."""
 
 
-class Nodes(Desk):
+class Nodes(ActionGroup):
     prefix = "workspace."
 
     async def list(self, archived: bool = False) -> Sequence[Described]:

@@ -8,7 +8,7 @@ from pydantic import AfterValidator
 from helix_actors.actors.messages import WEB
 from helix_actors.chat.builtin import people
 from helix_actors.chat.builtin.model import PeopleChanged
-from helix_actors.control.actions.desk import Desk, Word
+from helix_actors.control.actions.group import ActionGroup, Word
 from helix_actors.errors import HelixError, Outage
 from protocols.mentions import is_username
 
@@ -18,7 +18,7 @@ _OWNERS_LINK_LASTS = timedelta(hours=12)
 """It is printed unasked, on a terminal that may be logged."""
 
 
-class People(Desk):
+class People(ActionGroup):
     prefix = "person."
 
     async def list(self) -> object:

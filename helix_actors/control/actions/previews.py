@@ -6,7 +6,7 @@ import trio
 
 from helix_actors.actors.messages import PREVIEWS
 from helix_actors.actors.previews import Running, Start, Stop
-from helix_actors.control.actions.desk import Desk, Id, Word, acting, in_chat
+from helix_actors.control.actions.group import ActionGroup, Id, Word, acting, in_chat
 from helix_actors.control.actions.work import Described, order_or_here, visible_rooms
 from helix_actors.errors import HelixError
 from helix_actors.preview.preview import Preview
@@ -15,7 +15,7 @@ from helix_actors.work import analyzer
 from protocols.routing import HELIX
 
 
-class Previews(Desk):
+class Previews(ActionGroup):
     prefix = "preview."
 
     async def start(self, order: Id | None = None) -> Described:

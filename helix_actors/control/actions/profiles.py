@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from helix_actors.control.actions.desk import Desk, Word
+from helix_actors.control.actions.group import ActionGroup, Word
 from helix_actors.errors import HelixError
 from helix_actors.profiles import personas
 from helix_actors.profiles.listing import listing, summary
@@ -10,7 +10,7 @@ from helix_actors.profiles.shelf import Shelf
 from helix_actors.store import workspaces
 
 
-class Profiles(Desk):
+class Profiles(ActionGroup):
     prefix = "profile."
 
     async def list(self) -> dict[str, Any]:

@@ -2,14 +2,14 @@
 
 from typing import Literal
 
-from helix_actors.control.actions.desk import Desk, Word, acting
+from helix_actors.control.actions.group import ActionGroup, Word, acting
 from helix_actors.errors import HelixError
 from protocols.approvals import Ruling, Verdict
 from protocols.requests import Permission
 from protocols.text import exact
 
 
-class Requests(Desk):
+class Requests(ActionGroup):
     prefix = "request."
 
     async def list(self) -> object:

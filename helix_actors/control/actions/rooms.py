@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from helix_actors.actors.messages import OUTBOX, Flush
 from helix_actors.chat.builtin.model import TreeChanged
-from helix_actors.control.actions.desk import Desk, Word, find_room
+from helix_actors.control.actions.group import ActionGroup, Word, find_room
 from helix_actors.control.actions.lull import patiently, paused, retire
 from helix_actors.errors import HelixError
 from helix_actors.store import moving, reports
@@ -14,7 +14,7 @@ from protocols.chat import RoomKind
 Listed = dict[str, Any]
 
 
-class Rooms(Desk):
+class Rooms(ActionGroup):
     prefix = "room."
 
     async def list(self) -> Sequence[Listed]:

@@ -4,12 +4,12 @@ from helix_actors.actors.messages import SEATS
 from helix_actors.actors.roster import RestartSeat
 from helix_actors.actors.seat import Refresh
 from helix_actors.config import nearest
-from helix_actors.control.actions.desk import Desk, known_seat
+from helix_actors.control.actions.group import ActionGroup, known_seat
 from helix_actors.errors import HelixError
 from helix_actors.store import seats
 
 
-class _Refreshing(Desk):
+class _Refreshing(ActionGroup):
     async def _refresh(self, seat: str, event: str, detail: str = "") -> object:
         await (self._root / SEATS / seat).ask(Refresh())
         self._record(event, seat, detail)

@@ -5,11 +5,11 @@ from typing import Any
 
 from helix_actors.config_edit import change_config
 from helix_actors.control.actions.daemon import Daemon
-from helix_actors.control.actions.desk import Desk, Word, known_seat
+from helix_actors.control.actions.group import ActionGroup, Word, known_seat
 from helix_actors.errors import HelixError
 
 
-class Settings(Desk):
+class Settings(ActionGroup):
     prefix = "settings."
 
     async def change(self, key: list[Word], value: Word | int | float | None = None) -> object:

@@ -8,7 +8,7 @@ from pydantic import Field
 from helix_actors.chat.builtin import channels, membership, reading
 from helix_actors.chat.builtin.model import Channel, Draft
 from helix_actors.config import nearest
-from helix_actors.control.actions.desk import Desk, PostId, Word
+from helix_actors.control.actions.group import ActionGroup, PostId, Word
 from helix_actors.errors import HelixError, Outage
 from helix_actors.store import reports
 from protocols.chat import RoomKind
@@ -18,7 +18,7 @@ from protocols.control_words import control_word_in
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.002, 0.1
 
 
-class Talk(Desk):
+class Talk(ActionGroup):
     async def say(self, room: Word, text: str, thread: PostId | None = None) -> object:
         server = self._services.chats.server
         channel = await self._channel(room)

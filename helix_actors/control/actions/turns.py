@@ -1,12 +1,12 @@
 """Listing, retrying and stopping turns."""
 
 from helix_actors.actors.messages import HERALD, OUTBOX, SEATS, Flush, Mail, Stir, TurnStopped
-from helix_actors.control.actions.desk import Desk, Id, Limit, known_seat
+from helix_actors.control.actions.group import ActionGroup, Id, Limit, known_seat
 from helix_actors.errors import HelixError
 from helix_actors.store import reports, turns
 
 
-class Turns(Desk):
+class Turns(ActionGroup):
     prefix = "turn."
 
     async def list(

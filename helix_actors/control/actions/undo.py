@@ -1,6 +1,6 @@
 """Taking back what a work order did."""
 
-from helix_actors.control.actions.desk import Desk, Id, acting
+from helix_actors.control.actions.group import ActionGroup, Id, acting
 from helix_actors.control.actions.work import Described, order_or_here
 from helix_actors.errors import HelixError
 from helix_actors.store import work
@@ -12,7 +12,7 @@ from protocols.work.undoing import already, reversal
 from protocols.workspace import Workspace
 
 
-class Undoing(Desk):
+class Undoing(ActionGroup):
     prefix = "order."
 
     async def undo(self, order: Id | None = None, step: Id | None = None) -> Described:

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from attrs import asdict
 from pydantic import Field
 
-from helix_actors.control.actions.desk import Desk
+from helix_actors.control.actions.group import ActionGroup
 from helix_actors.store import budgets, usage
 from helix_actors.store.reports import Report
 from protocols.budgets import Facet, Standing
@@ -15,7 +15,7 @@ from protocols.budgets import Facet, Standing
 _CHARTED = 5
 
 
-class Spending(Desk):
+class Spending(ActionGroup):
     async def usage(
         self,
         by: Literal["seat", "account", "room", "person", "day"] = "seat",

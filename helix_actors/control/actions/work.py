@@ -7,8 +7,8 @@ from pydantic import AfterValidator, StringConstraints
 
 from helix_actors.actors.messages import ORDERS, Attend
 from helix_actors.chat.builtin.model import TreeChanged
-from helix_actors.control.actions.desk import (
-    Desk,
+from helix_actors.control.actions.group import (
+    ActionGroup,
     Id,
     Limit,
     Word,
@@ -35,7 +35,7 @@ _Seat = Annotated[Word, AfterValidator(lambda name: name.lstrip("@").lower())]
 _Request = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=16_000)]
 
 
-class Orders(Desk):
+class Orders(ActionGroup):
     prefix = "order."
 
     async def start(

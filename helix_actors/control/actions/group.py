@@ -43,7 +43,7 @@ in_chat = ContextVar[Asker | None]("in_chat", default=None)
 """Set when the action was asked for in a room. All who are there will read its result, or error."""
 
 
-class Desk:
+class ActionGroup:
     """Each public coroutine is an action, called by its name after the prefix."""
 
     prefix: ClassVar[str] = ""
