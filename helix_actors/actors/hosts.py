@@ -38,13 +38,13 @@ class Hosts(Supervisor):
 
     def receive(self, message: object) -> None:
         if isinstance(message, _Dial):
-            make = partial(Connection, self._lines, message.line)
+            make = partial(OpenLine, self._lines, message.line)
             self.start_child(Child(str(next(self._numbers)), make, Restart.TEMPORARY))
         else:
             super().receive(message)
 
 
-class Connection(Actor):
+class OpenLine(Actor):
     """It is never restarted: whoever next needs the host dials again."""
 
     def __init__(self, lines: Lines, line: "Line") -> None:
