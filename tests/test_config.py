@@ -1,7 +1,7 @@
 import pytest
 
 from helix_actors.config import load_config
-from helix_actors.config_edit import add_table, change_config, draft_config
+from helix_actors.config.edit import add_table, change_config, draft_config
 from helix_actors.credentials import Credentials
 from helix_actors.errors import HelixError
 from helix_actors.home import Home

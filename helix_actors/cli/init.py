@@ -16,7 +16,7 @@ from helix_actors.cli.asking import admin_token, ask, can_ask
 from helix_actors.cli.brain import Brain, ask_for_brain, choose_brain, installed_vendors
 from helix_actors.cli.login import needs_login
 from helix_actors.config import CPU, Config, load_config
-from helix_actors.config_edit import add_table, change_config, draft_config
+from helix_actors.config.edit import add_table, change_config, draft_config
 from helix_actors.control import client
 from helix_actors.credentials import Credentials
 from helix_actors.errors import HelixError

@@ -11,7 +11,7 @@ from helix_actors.cli.asking import admin_token, can_ask
 from helix_actors.cli.login import needs_login, run_login
 from helix_actors.cli.seat_plan import Wish, plan
 from helix_actors.config import Config, load_config
-from helix_actors.config_edit import change_config, draft_config
+from helix_actors.config.edit import change_config, draft_config
 from helix_actors.control import client
 from helix_actors.credentials import Credentials
 from helix_actors.doctor.local import require_endpoint

@@ -6,7 +6,7 @@ from typing import Any
 from attrs import frozen
 
 from helix_actors.config import CPU, AccountConfig, Config, nearest
-from helix_actors.config_edit import Edit, add_table, draft_config
+from helix_actors.config.edit import Edit, add_table, draft_config
 from helix_actors.errors import HelixError
 from helix_actors.home import Home
 from protocols.vendors import LOCAL, PROVIDERS

@@ -3,7 +3,7 @@
 from collections.abc import MutableMapping
 from typing import Any
 
-from helix_actors.config_edit import change_config
+from helix_actors.config.edit import change_config
 from helix_actors.control.actions.daemon import Daemon
 from helix_actors.control.actions.group import ActionGroup, Word, known_seat
 from helix_actors.errors import HelixError

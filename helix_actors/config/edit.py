@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import tomlkit
 
 from helix_actors.config import Config, add_first_seat, config_text, parse_config
-from helix_actors.config_errors import WrongSetting
+from helix_actors.config.errors import WrongSetting
 from helix_actors.errors import HelixError
 from helix_actors.home import Home, write_private
 

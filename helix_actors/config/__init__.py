@@ -21,7 +21,7 @@ from pydantic import (
     model_validator,
 )
 
-from helix_actors.config_errors import Mistake, WrongSetting, WrongSyntax
+from helix_actors.config.errors import Mistake, WrongSetting, WrongSyntax
 from helix_actors.errors import HelixError
 from helix_actors.home import Home, read_text
 from protocols.accounts import usable
