@@ -7,12 +7,13 @@ from typing import Any
 from attrs import frozen
 
 from helix_actors.cli.asking import ask, can_ask
-from helix_actors.config import CPU, Config, nearest
+from helix_actors.config import CPU, Config
 from helix_actors.config.edit import add_table, draft_config
 from helix_actors.doctor.local import require_endpoint
 from helix_actors.errors import HelixError
 from helix_actors.home import Home
 from helix_actors.terminal.program import find_program
+from protocols.hints import nearest
 from protocols.routing import HELIX
 from protocols.vendors import LOCAL, VENDORS
 

@@ -4,7 +4,7 @@ import os
 import subprocess
 from pathlib import PurePath
 
-from helix_actors.config import AccountConfig, load_config, nearest
+from helix_actors.config import AccountConfig, load_config
 from helix_actors.control import client
 from helix_actors.credentials import Credentials
 from helix_actors.errors import HelixError
@@ -13,6 +13,7 @@ from helix_actors.machines import ssh
 from helix_actors.terminal.jail import Jail
 from helix_actors.terminal.profile import remove
 from helix_actors.terminal.program import find_program
+from protocols.hints import nearest
 from protocols.vendor import Vendor
 
 

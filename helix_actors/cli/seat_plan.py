@@ -5,10 +5,11 @@ from typing import Any
 
 from attrs import frozen
 
-from helix_actors.config import CPU, AccountConfig, Config, nearest
+from helix_actors.config import CPU, AccountConfig, Config
 from helix_actors.config.edit import Edit, add_table, draft_config
 from helix_actors.errors import HelixError
 from helix_actors.home import Home
+from protocols.hints import nearest
 from protocols.vendors import LOCAL, PROVIDERS
 
 

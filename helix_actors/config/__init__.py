@@ -1,150 +1,53 @@
-"""helix.toml: its keys, their defaults, and what each may hold."""
+"""helix.toml: its keys, their defaults, and how they must agree."""
 
-import difflib
-import re
 import tomllib
-from collections.abc import Iterable, MutableMapping
+from collections.abc import MutableMapping
 from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import (
-    AfterValidator,
     BaseModel,
-    BeforeValidator,
     ConfigDict,
     Field,
-    HttpUrl,
     PositiveFloat,
     PositiveInt,
-    StringConstraints,
     ValidationError,
     model_validator,
 )
 
 from helix_actors.config.errors import Mistake, WrongSetting, WrongSyntax
+from helix_actors.config.values import (
+    AccountName,
+    AnyCase,
+    Argument,
+    BudgetName,
+    Charged,
+    ChargedNames,
+    ChatName,
+    Executable,
+    File,
+    OneOrMore,
+    ProviderName,
+    SeatName,
+    ServerName,
+    Variable,
+    WebAddress,
+    WildcardAddress,
+)
 from helix_actors.errors import HelixError
 from helix_actors.home import Home, read_text
 from protocols.accounts import usable
 from protocols.budgets import Budget, Facet, Period
-from protocols.mentions import RESERVED, is_username
+from protocols.hints import nearest
 from protocols.preview.origins import may_share_cookies
 from protocols.redaction import names_a_secret
 from protocols.routing import HELIX, Unaddressed
 from protocols.vendor import Tools, Vendor
-from protocols.vendors import LOCAL, PROVIDERS, VENDORS
+from protocols.vendors import LOCAL, VENDORS
 
 CPU = "cpu"
 """The usual name for the account of the model that Helix runs itself."""
 LONGEST_WAIT_MINUTES = 12 * 60
-
-
-def nearest(word: str, known: Iterable[str]) -> str:
-    """A hint for a word that is not among the known ones."""
-    names = sorted(known)
-    if close := difflib.get_close_matches(word.lower(), names, n=1, cutoff=0.5):
-        return f"did you mean `{close[0]}`?"
-    return f"choose from: {', '.join(names)}" if names else "none is configured"
-
-
-def _web_address(text: str) -> str:
-    is_this_machine = re.match(r"(localhost|127\.0\.0\.1|\[::1\])(:\d|/|$)", text, re.IGNORECASE)
-    url = HttpUrl(f"http://{text}" if is_this_machine else text)
-    if url.username or url.query or url.fragment:
-        raise ValueError("give the address alone, without a login, `?` or `#`")
-    return str(url).rstrip("/")
-
-
-def _wildcard_address(text: str) -> str:
-    url = _web_address(re.sub(r"(^|(?<=://))\*\.", "", text))
-    if not re.fullmatch(r"https?://([\w-]+\.)*[a-z][\w-]*(:\d+)?", url):
-        raise ValueError(
-            "each preview gets a host under this name, so give a domain, with no path, "
-            "like `https://preview.example.net`"
-        )
-    return url
-
-
-def _seat_name(name: str) -> str:
-    if name in RESERVED:
-        raise ValueError("Mattermost reserves that name; choose another")
-    if not is_username(name):
-        raise ValueError("a seat's name is its chat username: lower-case letters, digits and ._-")
-    return name
-
-
-def _plain_name(whose: str, name: str) -> str:
-    if not re.fullmatch(r"\w[\w.-]*", name):
-        raise ValueError(f"{whose} name is made of letters, digits and ._-")
-    return name
-
-
-def _chat_name(text: str) -> str:
-    name = text.lstrip("@~#").lower()
-    if not re.fullmatch(r"[\w.-]+", name):
-        raise ValueError(
-            "give each name as a mention or an address spells it: `alice`, `off-topic`"
-        )
-    return name
-
-
-def _not_each(name: str) -> str:
-    if name.lower() in ("each", "*"):
-        raise ValueError('to give each a budget of its own, write `each = "person"` or the like')
-    return name
-
-
-def _path(text: object) -> str:
-    if not (isinstance(text, str | Path) and (name := str(text).strip())):
-        raise ValueError("this must be a file's name, in quotes")
-    if re.search(r"^[A-Za-z]:|[\\\0-\x1f]", name):
-        raise ValueError("that is a Windows path; give the file's place on this machine, with /")
-    if re.fullmatch(r"(sk-|AIza)[\w-]{30,}", name):  # later errors would print it as a path
-        raise ValueError("that looks like the key itself; save it in a file, and name the file")
-    try:
-        return str(Path(name).expanduser()) if name.startswith("~") else name
-    except RuntimeError:
-        raise ValueError("the `~` names no user's home; give the whole path") from None
-
-
-def _server_name(name: str) -> str:
-    if not re.fullmatch(r"[a-z][a-z0-9_-]{,23}", name):
-        raise ValueError(
-            "a server's name is a lower-case letter, then up to 23 more, or digits, _ and -"
-        )
-    return name
-
-
-def _variable(name: str) -> str:
-    if not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII):
-        raise ValueError("a variable's name is made of letters, digits and _")
-    return name
-
-
-def _argument(text: str) -> str:
-    if "\0" in text:
-        raise ValueError("no program can be given a NUL character; remove it")
-    return text
-
-
-def _provider(name: str) -> str:
-    if name not in PROVIDERS:
-        raise ValueError(f"there is no provider `{name}`; {nearest(name, PROVIDERS)}")
-    return name
-
-
-OneOrMore = BeforeValidator(lambda value: value.split(",") if isinstance(value, str) else value)
-AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
-_ChatName = Annotated[str, AfterValidator(_chat_name)]
-_AccountName = Annotated[str, AfterValidator(lambda name: _plain_name("an account's", name))]
-_BudgetName = Annotated[str, AfterValidator(lambda name: _plain_name("a budget's", name))]
-_Charged = Annotated[str, AfterValidator(_not_each)]
-_ChargedNames = Annotated[
-    tuple[Annotated[_Charged, AfterValidator(_chat_name)], ...], OneOrMore, Field(min_length=1)
-]
-_File = Annotated[Path, BeforeValidator(_path)]
-_Variable = Annotated[str, AfterValidator(_variable)]
-_Argument = Annotated[str, StringConstraints(strip_whitespace=False), AfterValidator(_argument)]
-_WebAddress = Annotated[str, AfterValidator(_web_address)]
 
 
 class Table(BaseModel):
@@ -161,19 +64,19 @@ class Table(BaseModel):
 
 class DatabaseConfig(Table):
     url: str | None = Field(default=None, pattern="^postgres(ql)?://", repr=False)
-    password_file: _File | None = None
+    password_file: File | None = None
 
 
 class MattermostConfig(Table):
-    url: _WebAddress
-    operators: Annotated[tuple[_ChatName, ...], OneOrMore] = ()
+    url: WebAddress
+    operators: Annotated[tuple[ChatName, ...], OneOrMore] = ()
 
 
 class AccountConfig(Table):
-    provider: Annotated[str, AnyCase, AfterValidator(_provider)]
-    command: Annotated[str, BeforeValidator(_path)] | None = None
-    base_url: _WebAddress | None = None
-    api_key_file: _File | None = None
+    provider: ProviderName
+    command: Executable | None = None
+    base_url: WebAddress | None = None
+    api_key_file: File | None = None
     model: str | None = None
     context_tokens: int | None = Field(default=None, ge=512)
 
@@ -205,19 +108,19 @@ class SeatConfig(Table):
     model: str | None = None
     tools: Annotated[Tools, AnyCase] = Tools.ASK
     role: str | None = None
-    approvers: Annotated[tuple[_ChatName, ...], OneOrMore] = ()
-    people: Annotated[tuple[_ChatName, ...], OneOrMore] | None = None
+    approvers: Annotated[tuple[ChatName, ...], OneOrMore] = ()
+    people: Annotated[tuple[ChatName, ...], OneOrMore] | None = None
 
 
 class McpServerConfig(Table):
-    command: Annotated[_Argument, Field(min_length=1)] | None = None
-    args: tuple[_Argument, ...] = ()
-    env: dict[_Variable, _Argument] = {}
-    env_files: dict[_Variable, _File] = {}
-    readable: Annotated[tuple[_Argument, ...], OneOrMore] = ()
+    command: Annotated[Argument, Field(min_length=1)] | None = None
+    args: tuple[Argument, ...] = ()
+    env: dict[Variable, Argument] = {}
+    env_files: dict[Variable, File] = {}
+    readable: Annotated[tuple[Argument, ...], OneOrMore] = ()
     writes: bool = False
-    url: _WebAddress | None = None
-    token_file: _File | None = None
+    url: WebAddress | None = None
+    token_file: File | None = None
     tools: Annotated[tuple[str, ...], OneOrMore] | None = None
     unasked: Annotated[tuple[str, ...], OneOrMore] = ()
     start_seconds: float = Field(default=60, gt=0, le=600)
@@ -250,10 +153,10 @@ class BudgetConfig(Table):
     turns: PositiveInt | None = None
     tokens: PositiveInt | None = None
     reserve: PositiveInt | None = None
-    seat: _ChargedNames | None = None
-    account: Annotated[tuple[_Charged, ...], OneOrMore, Field(min_length=1)] | None = None
-    room: _ChargedNames | None = None
-    person: _ChargedNames | None = None
+    seat: ChargedNames | None = None
+    account: Annotated[tuple[Charged, ...], OneOrMore, Field(min_length=1)] | None = None
+    room: ChargedNames | None = None
+    person: ChargedNames | None = None
     each: Annotated[tuple[Annotated[Facet, AnyCase], ...], OneOrMore] = ()
 
     def named(self, name: str) -> Budget:
@@ -306,14 +209,14 @@ USUAL_PORT = 7410
 class WebConfig(Table):
     host: str = "127.0.0.1"
     port: int | None = Field(default=None, ge=0, le=65535)
-    url: _WebAddress | None = None
-    operators: Annotated[tuple[_ChatName, ...], OneOrMore] = ()
+    url: WebAddress | None = None
+    operators: Annotated[tuple[ChatName, ...], OneOrMore] = ()
 
 
 class PreviewConfig(Table):
     host: str = "127.0.0.1"
     port: int | None = Field(default=None, ge=0, le=65535)
-    url: Annotated[str, AfterValidator(_wildcard_address)] | None = None
+    url: WildcardAddress | None = None
 
 
 def add_first_seat(table: MutableMapping[str, Any]) -> None:
@@ -330,11 +233,11 @@ class Config(Table):
     mattermost: MattermostConfig | None = None
     web: WebConfig = WebConfig()
     preview: PreviewConfig = PreviewConfig()
-    accounts: dict[_AccountName, AccountConfig] = {}
-    seats: dict[Annotated[str, AfterValidator(_seat_name)], SeatConfig] = Field(min_length=1)
-    rooms: dict[_ChatName, RoomConfig] = {}
-    budgets: dict[_BudgetName, BudgetConfig] = {}
-    mcp_servers: dict[Annotated[str, AfterValidator(_server_name)], McpServerConfig] = {}
+    accounts: dict[AccountName, AccountConfig] = {}
+    seats: dict[SeatName, SeatConfig] = Field(min_length=1)
+    rooms: dict[ChatName, RoomConfig] = {}
+    budgets: dict[BudgetName, BudgetConfig] = {}
+    mcp_servers: dict[ServerName, McpServerConfig] = {}
     limits: Limits = Limits()
     http: HttpConfig = HttpConfig()
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Collection
 
-from helix_actors.config import nearest
 from helix_actors.services import Services
 from helix_actors.store import councils, documents, rooms
 from protocols.council import events as e
 from protocols.council.rules import Refused
 from protocols.council.state import Council
+from protocols.hints import nearest
 
 
 async def check(

@@ -4,7 +4,7 @@ from contextlib import aclosing
 
 import trio
 
-from helix_actors.config import AccountConfig, Config, nearest
+from helix_actors.config import AccountConfig, Config
 from helix_actors.cpu.children import installed
 from helix_actors.cpu.weights import DEFAULT
 from helix_actors.credentials import Credentials
@@ -12,6 +12,7 @@ from helix_actors.doctor.findings import Level, Note, run_check
 from helix_actors.errors import HelixError
 from helix_actors.home import Home
 from helix_actors.local.endpoint import Endpoint
+from protocols.hints import nearest
 from protocols.local.wire import choose_model
 from protocols.text import plain
 from protocols.transcript import Cause, Trouble

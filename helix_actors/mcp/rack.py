@@ -11,12 +11,12 @@ import trio
 from attrs import evolve
 
 from helix_actors.actors.messages import OUTBOX, Flush
-from helix_actors.config import nearest
 from helix_actors.errors import HelixError
 from helix_actors.services import Services
 from helix_actors.store import turns
 from helix_actors.store.conversations import Conversation
 from protocols import mcp
+from protocols.hints import nearest
 from protocols.mcp import McpServer, Offer
 from protocols.persona import Persona
 from protocols.requests import Decision, Permission

@@ -6,10 +6,12 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, ValidationError, field_validator
 
-from helix_actors.config import AnyCase, OneOrMore, Table, nearest
+from helix_actors.config import Table
 from helix_actors.config.errors import Mistake, first_mistake
+from helix_actors.config.values import AnyCase, OneOrMore
 from helix_actors.errors import HelixError
 from helix_actors.profiles.document import Document
+from protocols.hints import nearest
 from protocols.vendor import Tools
 from protocols.vendors import PROVIDERS
 

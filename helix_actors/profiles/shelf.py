@@ -8,11 +8,11 @@ from pathlib import Path
 
 from attrs import frozen
 
-from helix_actors.config import nearest
 from helix_actors.errors import HelixError
 from helix_actors.home import Home, read_text
 from helix_actors.profiles.document import Document
 from helix_actors.profiles.profile import Profile, parse_profile
+from protocols.hints import nearest
 from protocols.persona import instructions
 from protocols.text import plain
 

@@ -6,7 +6,6 @@ from typing import Any
 
 from pydantic import ValidationError, validate_call
 
-from helix_actors.config import nearest
 from helix_actors.control.actions.attachments import Attachments
 from helix_actors.control.actions.branches import Branches
 from helix_actors.control.actions.councils import Councils
@@ -29,6 +28,7 @@ from helix_actors.control.actions.usage import Spending
 from helix_actors.control.actions.work import Orders
 from helix_actors.errors import HelixError
 from helix_actors.services import Services
+from protocols.hints import nearest
 from protocols.tree import Refused
 from protocols.work import rules
 from supervisors import ActorGone, Ref

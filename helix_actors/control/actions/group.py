@@ -8,7 +8,6 @@ from attrs import frozen
 from pydantic import AfterValidator, Field
 
 from helix_actors.chat.builtin.membership import channel_name
-from helix_actors.config import nearest
 from helix_actors.control.status import status
 from helix_actors.errors import HelixError
 from helix_actors.services import Services
@@ -16,6 +15,7 @@ from helix_actors.store import nodes
 from helix_actors.store.worktrees import of_workspace
 from helix_actors.workspaces import worktrees
 from protocols.chat import Author
+from protocols.hints import nearest
 from protocols.text import storable
 from protocols.workspace import Workspace
 from supervisors import Ref

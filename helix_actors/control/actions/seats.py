@@ -3,10 +3,10 @@
 from helix_actors.actors.messages import SEATS
 from helix_actors.actors.roster import RestartSeat
 from helix_actors.actors.seat import Refresh
-from helix_actors.config import nearest
 from helix_actors.control.actions.group import ActionGroup, known_seat
 from helix_actors.errors import HelixError
 from helix_actors.store import seats
+from protocols.hints import nearest
 
 
 class _Refreshing(ActionGroup):

@@ -7,13 +7,13 @@ from pydantic import Field
 
 from helix_actors.chat.builtin import channels, membership, reading
 from helix_actors.chat.builtin.model import Channel, Draft
-from helix_actors.config import nearest
 from helix_actors.control.actions.group import ActionGroup, PostId, Word
 from helix_actors.errors import HelixError, Outage
 from helix_actors.store import reports
 from protocols.chat import RoomKind
 from protocols.chores import chore_in
 from protocols.control_words import control_word_in
+from protocols.hints import nearest
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.002, 0.1
 
