@@ -1,4 +1,4 @@
-"""Every command and its options."""
+"""The commands that stand alone, and the list of groups. Each group has a module."""
 
 import json
 import time
@@ -7,46 +7,54 @@ from typing import Annotated
 
 from typer import Argument, Context, Exit, Option
 
-from helix_actors.cli import branches, council, order, outpost, profiles, render, why, workspace
-from helix_actors.cli.common import IN_CHAT, Call, Json, Limit, Seat, ask, group, perform
+from helix_actors.cli import (
+    account,
+    branches,
+    council,
+    document,
+    order,
+    outpost,
+    person,
+    plugin,
+    profiles,
+    render,
+    request,
+    room,
+    seat,
+    turn,
+    why,
+    workspace,
+)
+from helix_actors.cli.common import (
+    IN_CHAT,
+    AdminTokenFile,
+    Call,
+    Json,
+    Limit,
+    ask,
+    group,
+    perform,
+)
 from helix_actors.control.client import call
 from helix_actors.home import Home
 
 app = group("Seats AI models in a team's chat as named colleagues.")
-seat = group("Operate a seat.")
-turn = group("List, retry and stop turns.")
-account = group("Look after a vendor account.")
-room = group("List rooms, and move one between the built-in chat and Mattermost.")
-person = group("Let people in to the web page, and out.")
-request = group("Decide on what seats wait to have approved.")
-app.add_typer(request, name="request")
-document = group("List, fetch, compare and remove the rooms' documents.")
-app.add_typer(document, name="document")
+app.add_typer(request.app, name="request")
+app.add_typer(document.app, name="document")
 app.add_typer(council.app, name="council")
 app.add_typer(workspace.app, name="workspace")
 workspace.app.add_typer(branches.app)
 app.add_typer(profiles.app, name="profile")
 app.add_typer(outpost.app, name="outpost", hidden=True)
 app.add_typer(order.app, name="order")
-plugin = group("Put the plugin into Mattermost.")
-app.add_typer(plugin, name="plugin")
-app.add_typer(room, name="room")
-app.add_typer(person, name="person")
-app.add_typer(seat, name="seat")
-app.add_typer(turn, name="turn")
-app.add_typer(account, name="account")
+app.add_typer(plugin.app, name="plugin")
+app.add_typer(room.app, name="room")
+app.add_typer(person.app, name="person")
+app.add_typer(seat.app, name="seat")
+app.add_typer(turn.app, name="turn")
+app.add_typer(account.app, name="account")
 
 _FOLLOW_SECONDS = 0.5
-
-AdminTokenFile = Annotated[
-    Path | None,
-    Option(help="A file with a Mattermost system admin's token. It is used and not kept."),
-]
-Document = Annotated[str, Argument(help="The document's name.")]
-InRoom = Annotated[str | None, Option(help="Only in this room, by its name or id.")]
-Person = Annotated[str, Argument(help="The person's username.")]
-Code = Annotated[str, Argument(help="The request's code, from `helix request list`.")]
-Turn = Annotated[int, Argument(help="The turn's number, from `helix turn list`.")]
 
 
 def _show_version(asked: bool) -> None:
@@ -87,26 +95,6 @@ def init(
 
     given = Answers(url, team, channel, admin_token_file, brain, model, operator, plugin)
     initialise(Home.find(), given)
-
-
-@plugin.command("install")
-def install_plugin(admin_token_file: AdminTokenFile = None) -> None:
-    """Upload and enable it, in place of any earlier version."""
-    from helix_actors.cli.plugin import install
-
-    install(Home.find(), admin_token_file)
-
-
-@plugin.command("save")
-def save_plugin(
-    output: Annotated[Path, Option("--output", "-o", help="The file.")] = Path(
-        "helix-plugin.tar.gz"
-    ),
-) -> None:
-    """Write its bundle, to upload by hand."""
-    from helix_actors.cli.plugin import save
-
-    save(Home.find(), output)
 
 
 @app.command()
@@ -234,211 +222,3 @@ def restore(file: Annotated[Path, Argument(help="An archive from `helix backup`.
 
     restore(Home.find(), file)
     print("Restored. Put back any key files, then run `helix init` and `helix account login`.")
-
-
-@seat.command("add")
-def seat_add(
-    name: Seat,
-    provider: Annotated[
-        str | None, Option(help="claude, codex, gemini or local. By default, the seat's name.")
-    ] = None,
-    account: Annotated[str | None, Option(help="Share this account, and make none.")] = None,
-    model: Annotated[str | None, Option(help="The model, as its provider names it.")] = None,
-    base_url: Annotated[
-        str | None, Option(help="An OpenAI-compatible server, or a vendor's gateway.")
-    ] = None,
-    api_key_file: Annotated[
-        Path | None, Option(help="A file with a key, in place of a login. Leave it there.")
-    ] = None,
-    command: Annotated[str | None, Option(help="The vendor's program, if not on PATH.")] = None,
-    tools: Annotated[str | None, Option(help="none, ask (the default) or auto.")] = None,
-    admin_token_file: AdminTokenFile = None,
-) -> None:
-    """Find the program, log in, and add the seat, with no restart. Safe to repeat."""
-    from helix_actors.cli.seat_add import add_seat
-    from helix_actors.cli.seat_plan import Wish
-
-    wish = Wish(name, provider, account, model, base_url, api_key_file, command, tools)
-    add_seat(Home.find(), wish, admin_token_file)
-
-
-@seat.command("restart")
-def seat_restart(name: Seat, as_json: Json = False) -> None:
-    """End the seat's programs and start it again. Its mailbox and conversations are kept."""
-    ask("seat.restart", render.seat, as_json, seat=name)
-
-
-@seat.command("stop")
-def seat_stop(name: Seat, as_json: Json = False) -> None:
-    """Stop the seat until it is started. Its messages wait, and their authors are told."""
-    ask("seat.stop", render.seat, as_json, seat=name)
-
-
-@seat.command("start")
-def seat_start(name: Seat, as_json: Json = False) -> None:
-    """Start a stopped or parked seat."""
-    ask("seat.start", render.seat, as_json, seat=name)
-
-
-@seat.command("switch")
-def seat_switch(
-    name: Seat, account: Annotated[str, Argument(help="The account.")], as_json: Json = False
-) -> None:
-    """Go on under another account. One of another provider picks up from the room."""
-    ask("seat.switch", render.seat, as_json, seat=name, account=account)
-
-
-@seat.command("attach")
-def seat_attach(
-    name: Seat,
-    room: Annotated[str | None, Option(help="Which terminal, if several are open.")] = None,
-) -> None:
-    """Watch and type at the seat's terminal. Deliveries wait. Ctrl-] leaves."""
-    from helix_actors.cli.attach import attach
-
-    attach(Home.find(), name, room)
-
-
-@request.command("list")
-def request_list(as_json: Json = False) -> None:
-    """Show each command or edit that waits."""
-    ask("request.list", render.requests, as_json)
-
-
-@request.command("allow")
-def request_allow(
-    code: Code,
-    always: Annotated[bool, Option("--always", help="For this conversation.")] = False,
-    as_json: Json = False,
-) -> None:
-    """Allow it once."""
-    ask("request.answer", render.ruling, as_json, code=code, verdict="always" if always else "once")
-
-
-@request.command("deny")
-def request_deny(
-    code: Code, reason: Annotated[str, Argument(help="For the seat.")] = "", as_json: Json = False
-) -> None:
-    """Deny it. The turn goes on."""
-    ask("request.answer", render.ruling, as_json, code=code, verdict="deny", reason=reason)
-
-
-@room.command("list")
-def room_list(as_json: Json = False) -> None:
-    """List the rooms that a seat is in."""
-    ask("room.list", render.rooms, as_json)
-
-
-@room.command("move")
-def room_move(
-    name: Annotated[str, Argument(help="The room, by its name or id.")],
-    target: Annotated[str, Argument(help="A channel of the other chat that the seats are in.")],
-    to: Annotated[str, Option(help="mattermost or built-in.")] = "mattermost",
-    as_json: Json = False,
-) -> None:
-    """Re-home a room, with its history and its seats' conversations."""
-    ask("room.move", render.moved, as_json, room=name, target=target, to=to.lower())
-
-
-@document.command("list")
-def document_list(room: InRoom = None, as_json: Json = False) -> None:
-    """List each document's newest version."""
-    ask("document.list", render.documents, as_json, room=room)
-
-
-@document.command("versions")
-def document_versions(name: Document, room: InRoom = None, as_json: Json = False) -> None:
-    """List a document's versions."""
-    ask("document.versions", render.documents, as_json, name=name, room=room)
-
-
-@document.command("get")
-def document_get(
-    name: Document,
-    version: Annotated[int | None, Argument(min=1, help="By default, the newest.")] = None,
-    output: Annotated[
-        Path | None, Option("--output", "-o", help="A new file, or -. By default, its own name.")
-    ] = None,
-    room: InRoom = None,
-    as_json: Json = False,
-) -> None:
-    """Save a version, byte for byte."""
-    from helix_actors.cli.fetch import fetch
-
-    if "path" in (saved := fetch(Home.find(), name, version, room, output)):
-        print(json.dumps(saved, indent=2) if as_json else render.safe(render.fetched(saved)))
-
-
-@document.command("diff")
-def document_diff(
-    name: Document,
-    old: Annotated[int | None, Argument(min=1, help="By default, the one before NEW.")] = None,
-    new: Annotated[int | None, Argument(min=1, help="By default, the newest.")] = None,
-    room: InRoom = None,
-    as_json: Json = False,
-) -> None:
-    """Show what changed between two versions of a text."""
-    ask("document.diff", render.difference, as_json, name=name, old=old, new=new, room=room)
-
-
-@document.command("remove")
-def document_remove(
-    name: Document,
-    version: Annotated[int | None, Argument(min=1, help="By default, all of them.")] = None,
-    room: InRoom = None,
-    as_json: Json = False,
-) -> None:
-    """Erase a document from the library. The posts that carry it stay in the chat."""
-    ask("document.remove", render.withdrawn, as_json, name=name, version=version, room=room)
-
-
-@person.command("invite")
-def person_invite(name: Person, as_json: Json = False) -> None:
-    """Print a link that logs this person in, once, within a week."""
-    ask("person.invite", render.link, as_json, name=name)
-
-
-@person.command("list")
-def person_list(as_json: Json = False) -> None:
-    """List the people who have been invited."""
-    ask("person.list", render.people, as_json)
-
-
-@person.command("remove")
-def person_remove(name: Person, as_json: Json = False) -> None:
-    """End the person's logins and invitations. What they wrote stays."""
-    ask("person.remove", render.removed, as_json, name=name)
-
-
-@turn.command("list")
-def turn_list(
-    seat: Annotated[str | None, Option(help="Only this seat's.")] = None,
-    finished: Annotated[bool, Option("--all", help="Finished turns too.")] = False,
-    limit: Limit = 50,
-    as_json: Json = False,
-) -> None:
-    """List the turns that are not yet posted."""
-    ask("turn.list", render.turns, as_json, seat=seat, finished=finished, limit=limit)
-
-
-@turn.command("retry")
-def turn_retry(number: Turn, as_json: Json = False) -> None:
-    """Queue a failed or stopped turn again."""
-    ask("turn.retry", render.turn, as_json, turn=number)
-
-
-@turn.command("stop")
-def turn_stop(number: Turn, as_json: Json = False) -> None:
-    """Stop a waiting or running turn."""
-    ask("turn.stop", render.turn, as_json, turn=number)
-
-
-@account.command("login")
-def account_login(
-    name: Annotated[str, Argument(help="The account.")],
-    host: Annotated[str | None, Option(help="On a remote workspace's host, instead.")] = None,
-) -> None:
-    """Run the vendor's own login, and keep the result in the account's directory."""
-    from helix_actors.cli.login import log_in
-
-    log_in(Home.find(), name, host)

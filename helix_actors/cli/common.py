@@ -1,6 +1,7 @@
 """What the commands have in common."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option, Typer
@@ -11,6 +12,10 @@ from helix_actors.cli.call import perform as perform
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Limit = Annotated[int, Option("--limit", "-n", min=1, max=10_000, help="Show this many.")]
 Seat = Annotated[str, Argument(help="The seat.", callback=lambda name: name.lstrip("@").lower())]
+AdminTokenFile = Annotated[
+    Path | None,
+    Option(help="A file with a Mattermost system admin's token. It is used and not kept."),
+]
 
 IN_CHAT = "in chat"
 """The context's `obj`, when it is the daemon that reads the command."""

@@ -11,7 +11,7 @@ from attrs import frozen
 from helix_actors.chat.builtin.model import GENERAL
 from helix_actors.chat.mattermost import wire
 from helix_actors.chat.mattermost.admin import Admin
-from helix_actors.cli import plugin
+from helix_actors.cli import plugin_install
 from helix_actors.cli.asking import admin_token, ask, can_ask
 from helix_actors.cli.brain import Brain, ask_for_brain, choose_brain, installed_vendors
 from helix_actors.cli.login import needs_login
@@ -97,7 +97,7 @@ def initialise(home: Home, given: Answers) -> None:
 
     if given.plugin:
         try:
-            print(trio.run(plugin.offer, home, config, Admin(url, token)))
+            print(trio.run(plugin_install.offer, home, config, Admin(url, token)))
         except HelixError as error:
             print(f"The plugin is not installed: {error}.")
     _report(home, config, place.channel.name)
