@@ -22,7 +22,7 @@ import {
   ReopenDialog,
   StartOrdersDialog,
   type Steering,
-} from "./orders";
+} from "./dialogs";
 import { isSitting } from "./phases";
 
 const DIALOGS = {
@@ -33,12 +33,12 @@ const DIALOGS = {
   startOrders: StartOrdersDialog,
 };
 
-/** Offers only the orders that the council's phase admits. */
+/** Offers only the directives that the council's phase admits. */
 export function Controls(steering: Steering) {
   const { client, council, onDone } = steering;
   const [asking, setAsking] = useState<keyof typeof DIALOGS>();
   const task = useTask();
-  const order = (action: "council.pause" | "council.resume" | "council.plan") => {
+  const perform = (action: "council.pause" | "council.resume" | "council.plan") => {
     if (!task.busy) task.run(() => client.perform(action, { council: council.id }).then(onDone));
   };
 
@@ -53,13 +53,13 @@ export function Controls(steering: Steering) {
         {sitting && (
           <button
             className="hx-button"
-            onClick={() => order(paused ? "council.resume" : "council.pause")}
+            onClick={() => perform(paused ? "council.resume" : "council.pause")}
           >
             {paused ? <Play /> : <Pause />} {paused ? "Resume" : "Pause"}
           </button>
         )}
         {lacksPlan && (
-          <button className="hx-button" data-tone="primary" onClick={() => order("council.plan")}>
+          <button className="hx-button" data-tone="primary" onClick={() => perform("council.plan")}>
             <ListChecks /> Make a plan
           </button>
         )}

@@ -36,8 +36,8 @@ export default function CouncilBuilder({ client, onOpened, onClose, ...given }: 
     if (!room) return;
     const present = room.seats.filter((seat) => chosen.includes(seat));
     const seats: Roles = Object.fromEntries(present.map((seat) => [seat, roles.get(seat) ?? ""]));
-    const order = { room: room.id, question, seats, documents, ...limits };
-    onOpened(await client.perform("council.open", order));
+    const opening = { room: room.id, question, seats, documents, ...limits };
+    onOpened(await client.perform("council.open", opening));
   }
 
   return (

@@ -16,7 +16,7 @@ interface Props {
   client: CouncilClient;
   /** The panel is keyed by it. */
   id: number;
-  /** Whether to offer the controls. The daemon checks each order itself. */
+  /** Whether to offer the controls. The daemon checks each directive itself. */
   steers: boolean;
 }
 

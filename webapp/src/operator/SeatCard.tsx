@@ -28,7 +28,7 @@ export function SeatCard({ client, name, seat, accounts, onChanged, onWatch }: P
     seat.conversations.find((c) => c.blocked_by !== null) ??
     seat.conversations.find((c) => c.terminal);
 
-  const order = (action: "seat.restart" | "seat.stop" | "seat.start") =>
+  const perform = (action: "seat.restart" | "seat.stop" | "seat.start") =>
     task.run(async () => {
       setRestarted(false);
       await client.perform(action, { seat: name });
@@ -68,12 +68,12 @@ export function SeatCard({ client, name, seat, accounts, onChanged, onWatch }: P
       <footer>
         <button
           className="hx-button"
-          onClick={() => order("seat.restart")}
+          onClick={() => perform("seat.restart")}
           onBlur={() => setRestarted(false)}
         >
           <RotateCw /> <span aria-live="polite">{restarted ? "Restarted" : "Restart"}</span>
         </button>
-        <button className="hx-button" onClick={() => order(stopped ? "seat.start" : "seat.stop")}>
+        <button className="hx-button" onClick={() => perform(stopped ? "seat.start" : "seat.stop")}>
           {stopped ? <Play /> : <Square />} {stopped ? "Start" : "Stop"}
         </button>
         <button className="hx-button" onClick={() => setChoice(seat.account ?? "")}>

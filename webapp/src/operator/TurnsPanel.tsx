@@ -24,7 +24,7 @@ function TurnList({ client, onNavigate }: PanelProps) {
   const [finished, setFinished] = useState(true);
   const { data: turns, problem, refresh } = useReport(client, "turn.list", { finished });
   const task = useTask();
-  const order = (action: "turn.stop" | "turn.retry", turn: number) =>
+  const perform = (action: "turn.stop" | "turn.retry", turn: number) =>
     task.run(() => client.perform(action, { turn }).then(refresh));
   return (
     <Section
@@ -60,12 +60,12 @@ function TurnList({ client, onNavigate }: PanelProps) {
               </td>
               <td className="hx-cell-actions">
                 {STOPPABLE.includes(turn.state) && (
-                  <button className="hx-button" onClick={() => order("turn.stop", turn.id)}>
+                  <button className="hx-button" onClick={() => perform("turn.stop", turn.id)}>
                     Stop
                   </button>
                 )}
                 {RETRIABLE.includes(turn.state) && (
-                  <button className="hx-button" onClick={() => order("turn.retry", turn.id)}>
+                  <button className="hx-button" onClick={() => perform("turn.retry", turn.id)}>
                     Retry
                   </button>
                 )}

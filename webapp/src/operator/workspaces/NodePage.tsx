@@ -7,11 +7,11 @@ import { useTask } from "../../ui/useTask";
 import { Facts, Section } from "../parts";
 import { Branches } from "./Branches";
 import { Channels } from "./Channels";
-import { ArchiveDialog, CloseDialog, MoveDialog, RenameDialog } from "./orders";
+import { ArchiveDialog, CloseDialog, MoveDialog, RenameDialog } from "./dialogs";
 import { ProjectSettings } from "./ProjectSettings";
 import type { NodeView } from "./view";
 
-const ORDERS = [
+const ACTIONS = [
   { title: "Rename", Icon: Pencil, Dialog: RenameDialog },
   { title: "Move", Icon: FolderInput, Dialog: MoveDialog, notFor: "order" },
   { title: "Close", Icon: Power, Dialog: CloseDialog, notFor: "order" },
@@ -21,7 +21,7 @@ const ORDERS = [
 export function NodePage(props: NodeView & { onOpenBranch: (branch: string) => void }) {
   const { client, node, onChanged } = props;
   const { name, kind, archived, settings } = node;
-  const [asking, setAsking] = useState<(typeof ORDERS)[number]>();
+  const [asking, setAsking] = useState<(typeof ACTIONS)[number]>();
   const task = useTask();
   const restore = () => client.perform("workspace.restore", { name }).then(onChanged);
   return (
@@ -33,9 +33,9 @@ export function NodePage(props: NodeView & { onOpenBranch: (branch: string) => v
               <ArchiveRestore /> Restore
             </button>
           ) : (
-            ORDERS.filter(({ notFor }) => notFor !== kind).map((order) => (
-              <button key={order.title} className="hx-button" onClick={() => setAsking(order)}>
-                <order.Icon /> {order.title}
+            ACTIONS.filter(({ notFor }) => notFor !== kind).map((action) => (
+              <button key={action.title} className="hx-button" onClick={() => setAsking(action)}>
+                <action.Icon /> {action.title}
               </button>
             ))
           )}

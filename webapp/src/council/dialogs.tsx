@@ -1,4 +1,4 @@
-/** The orders that need more words, or a second thought. */
+/** The directives that need more words, or a second thought. */
 
 import { useState } from "react";
 
