@@ -5,6 +5,7 @@ import { useState } from "react";
 
 import { FormDialog } from "../ui/Dialog";
 import { Problem } from "../ui/Problem";
+import { TextAreaField } from "../ui/TextAreaField";
 import { useRooms } from "./choices";
 import type { Council, CouncilClient, Limits, Roles } from "./client";
 import { DocumentsField, LimitsField, RoomField, SeatsField } from "./fields";
@@ -52,16 +53,7 @@ export default function CouncilBuilder({ client, onOpened, onClose, ...given }: 
       <p className="hx-note">
         The seats work at once, until all agree with one version of an outcome.
       </p>
-      <label className="hx-field">
-        Question
-        <textarea
-          className="hx-input"
-          required
-          rows={3}
-          value={question}
-          onChange={(event) => setQuestion(event.target.value)}
-        />
-      </label>
+      <TextAreaField label="Question" value={question} onChange={setQuestion} />
       <Problem text={problem} />
       {rooms && !room && (
         <Problem text="a council needs a room with two seats or more; add them to a channel first" />

@@ -4,6 +4,7 @@ import { useState } from "react";
 
 import { FormDialog } from "../ui/Dialog";
 import { Problem } from "../ui/Problem";
+import { TextAreaField } from "../ui/TextAreaField";
 import { useRooms } from "./choices";
 import type { Council, CouncilClient } from "./client";
 
@@ -130,16 +131,7 @@ export function ReopenDialog({ client, council, onDone, onClose }: Props) {
       }
       onClose={onClose}
     >
-      <label className="hx-field">
-        Follow-up
-        <textarea
-          className="hx-input"
-          required
-          rows={3}
-          value={question}
-          onChange={(event) => setQuestion(event.target.value)}
-        />
-      </label>
+      <TextAreaField label="Follow-up" value={question} onChange={setQuestion} />
       <p className="hx-note">The seats carry on with fresh limits, and must all agree again.</p>
     </FormDialog>
   );

@@ -4,6 +4,7 @@ import { lazy, Suspense, useState } from "react";
 import { Status } from "../order/Status";
 import { FormDialog } from "../ui/Dialog";
 import { Problem } from "../ui/Problem";
+import { TextAreaField } from "../ui/TextAreaField";
 import { NEVER_MS } from "../ui/usePolled";
 import type { PanelProps } from "./panel";
 import { Empty, Section, Table } from "./parts";
@@ -104,16 +105,7 @@ function StartDialog({ client, onNavigate, onClose }: PanelProps & { onClose: ()
           ? "An order needs a project with a git repository and a channel."
           : "The order takes its seats from that channel, and is as private."}
       </p>
-      <label className="hx-field">
-        Request
-        <textarea
-          className="hx-input"
-          required
-          rows={4}
-          value={request}
-          onChange={(event) => setRequest(event.target.value)}
-        />
-      </label>
+      <TextAreaField label="Request" rows={4} value={request} onChange={setRequest} />
       <Problem text={problem} />
     </FormDialog>
   );

@@ -3,6 +3,7 @@ import { useState } from "react";
 
 import { FormDialog } from "../ui/Dialog";
 import { Problem } from "../ui/Problem";
+import { TextAreaField } from "../ui/TextAreaField";
 import { useTask } from "../ui/useTask";
 import type { Order, OrderClient } from "./client";
 import { short } from "./Phases";
@@ -104,16 +105,7 @@ function ReviseDialog({ client, order, onDone, onClose }: DialogProps) {
       onSubmit={() => client.perform("order.revise", { order: order.id, request }).then(onDone)}
       onClose={onClose}
     >
-      <label className="hx-field">
-        What the Engineer is to do
-        <textarea
-          className="hx-input"
-          required
-          rows={3}
-          value={request}
-          onChange={(event) => setRequest(event.target.value)}
-        />
-      </label>
+      <TextAreaField label="What the Engineer is to do" value={request} onChange={setRequest} />
     </FormDialog>
   );
 }
