@@ -41,16 +41,6 @@ async def changes(site: Site, worktree: Worktree, with_patch: bool) -> Changes:
     return await store.changes(await store.main(), tip, with_patch=with_patch)
 
 
-async def commit_all(site: Site, worktree: Worktree, message: str) -> str:
-    """Commit whatever is uncommitted, in the store and in the worktree, between turns."""
-    checkout = Checkout(site, worktree)
-    async with checkout.locked():
-        await mend(checkout)
-        tip = await checkout.collect(message)
-        await checkout.adopt(tip)
-        return tip
-
-
 async def show_main(site: Site, worktree: Worktree) -> None:
     """Let the seat see where the main branch is now. Its files and its branch stay as they are."""
     checkout = Checkout(site, worktree)

@@ -10,6 +10,7 @@ from attrs import evolve
 
 from helix_actors.errors import HelixError
 from helix_actors.terminal.jail import Jail
+from helix_actors.work import commits
 from helix_actors.workspaces import worktrees
 from protocols.git import Worktree
 from protocols.workspace import Berth
@@ -129,9 +130,10 @@ def test_only_a_worktree_with_nothing_unmerged_follows_the_main_branch(seat):
 
 def test_a_step_becomes_a_commit_in_the_worktree_too(seat, here):
     ada = seat("ada")
+    made = base = ada.sh("git rev-parse HEAD")
     for step in ("First", "Second"):
         ada.sh(f"echo {step} > a.txt")
-        made = trio.run(worktrees.commit_all, here, ada.worktree, step)
+        made = trio.run(commits.seal, here, ada.worktree, made, base, step).commit
         assert ada.sh("git status --short; git log -1 --format='%H %s'") == f"{made} {step}"
     assert (ada.changes().commit, ada.changes().ahead) == (made, 2)
 
