@@ -13,7 +13,6 @@ from contextlib import suppress
 
 import psutil
 import pytest
-from ptyprocess import PtyProcessUnicode
 
 from helix_actors.control import client
 from helix_actors.errors import HelixError
@@ -24,6 +23,7 @@ from tests.support.programs import MADE_UP_KEY
 from tests.support.repositories import repository
 from tests.support.sshd import HOST, open_sshd
 from tests.support.talk import new_tag, open_team
+from tests.support.viewer import Viewer
 
 SEATS = {name: {"account": name, "tools": "auto"} for name in (*VENDORS, "local")}
 SEATS["wary"] = {"account": "claude"}
@@ -220,20 +220,10 @@ def test_a_login_made_there_stays_there(team):
 
 def test_an_operator_types_at_a_terminal_there(team):
     team.answer(opening := team.ask("@claude"))
-    argv = team.helix.argv("seat", "attach", "claude", "--room", team.channel.name)
-    viewer = PtyProcessUnicode.spawn(argv, env=team.helix.env, dimensions=(50, 130))
-
-    def sees(text):
-        shown = ""
-        while text not in shown:
-            shown += viewer.read(65536)
-
-    sees(f"answer to {opening['tag']}")
-    viewer.write("leftover")
-    sees("leftover")
-    viewer.write("\x1d")
-    sees("\x1b[?1049l")
-    assert viewer.wait() == 0
+    viewer = Viewer(team.helix, "claude", "--room", team.channel.name)
+    viewer.sees(f"answer to {opening['tag']}")
+    viewer.types("leftover")
+    viewer.leaves()
     assert "leftover" not in team.prompt(team.ask("@claude"))
 
 

@@ -6,12 +6,12 @@ import signal
 import urllib.request
 
 import pytest
-from ptyprocess import PtyProcessUnicode
 
 from tests.support.helix import eventually
 from tests.support.model.script import Run, Say
 from tests.support.programs import MADE_UP_KEY
 from tests.support.talk import message_in, open_team
+from tests.support.viewer import Viewer
 
 
 @pytest.fixture(scope="module")
@@ -80,24 +80,13 @@ def test_turns_can_be_listed_stopped_and_retried(team):
 def test_an_attached_operator_types_while_deliveries_wait(team, seat):
     opening = team.ask(f"@{seat}")
     team.answer(opening)
-    viewer = PtyProcessUnicode.spawn(
-        team.helix.argv("seat", "attach", seat), env=team.helix.env, dimensions=(50, 130)
-    )
-
-    def sees(text):
-        shown = ""
-        while text not in shown:
-            shown += viewer.read(65536)
-
-    sees(f"answer to {opening['tag']}")
-    viewer.write("leftover")
-    sees("leftover")
+    viewer = Viewer(team.helix, seat)
+    viewer.sees(f"answer to {opening['tag']}")
+    viewer.types("leftover")
     question = team.ask(f"@{seat}")
     assert "An operator is at my terminal" in team.notice(question, "attached")
     assert team.requests(question) == []
-    viewer.write("\x1d")
-    sees("\x1b[?1049l")
-    assert viewer.wait() == 0
+    viewer.leaves()
     team.answer(question)
     (request,) = team.requests(question)
     assert "leftover" not in str(request.prompts)
