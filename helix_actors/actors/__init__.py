@@ -1,1 +1,1 @@
-"""The actors. `root` shows the whole tree."""
+"""The actors, and the messages between them. `root` builds the tree."""

@@ -1,22 +1,4 @@
-"""The supervision tree.
-
-root                 rest-for-one: what loses the database loses all that stands on it
-├─ control           socket · http · web · tools
-├─ database          postgres · hold
-├─ journal           writer
-├─ chat              host · outbox · herald · reconciler · each server's connections
-├─ library           indexer · keeper
-├─ rooms             a room for each channel
-├─ hosts             a connection for each remote workspace that is in use
-├─ models            each model that runs on the CPU
-├─ seats             a seat for each model
-│   └─ seat          a conversation for each room or council that it is at work in
-│       └─ conversation    watcher · pty, for a vendor's program
-├─ councils          an actor for each council that sits
-├─ orders            an actor for each work order that runs
-├─ previews          an actor for each order's app that runs
-└─ steward           carries out the commands that are written in the chat
-"""
+"""The supervision tree. Whatever loses the database loses all that comes after it."""
 
 import socket
 from functools import partial
