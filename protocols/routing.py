@@ -102,3 +102,8 @@ def end_of_history(
     if kind is not RoomKind.CHANNEL:
         return 0
     return mapped_at or invited_at or (posts[-1].created_at if posts else 0)
+
+
+def speaker_among(seats: Sequence[str]) -> str:
+    """The one of a room's seats that speaks for Helix there, as for a council or an order."""
+    return HELIX if HELIX in seats else min(seats, default=HELIX)

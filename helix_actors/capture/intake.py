@@ -7,7 +7,6 @@ from attrs import evolve
 
 from helix_actors.capture.answers import Answers
 from helix_actors.capture.control_words import ControlWords
-from helix_actors.council.clerk import host_among
 from helix_actors.services import Services
 from helix_actors.store import councils, outbox, posts, turns
 from helix_actors.store.posts import Arrival, Stored
@@ -19,7 +18,7 @@ from protocols.control_words import ControlWord, control_word_in
 from protocols.council import words
 from protocols.council.events import Reopened
 from protocols.mentions import EVERYONE, Mentions
-from protocols.routing import Audience, Route, Unaddressed, added_by_edit, route
+from protocols.routing import Audience, Route, Unaddressed, added_by_edit, route, speaker_among
 from protocols.signs import is_progress
 from protocols.text import storable
 from supervisors import Ref
@@ -155,7 +154,7 @@ class Intake:
         return self._refuse(post, why_not)
 
     def _refuse(self, post: Post, why: notices.Notice) -> Arrival:
-        said = [(host_among(list(self.room.conversations)), why)]
+        said = [(speaker_among(list(self.room.conversations)), why)]
         return Arrival(post=post, routing="nobody: the order is refused", notices=said)
 
     async def _is_in_council(self, post: Post) -> bool:

@@ -1,6 +1,6 @@
 """Keeps a council's record: commits each event with its posts and turns, and sends the hints."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from io import BytesIO
 
@@ -22,7 +22,7 @@ from protocols.council.events import Event, Phase
 from protocols.council.state import Council
 from protocols.notices import Notice
 from protocols.replies import into_posts
-from protocols.routing import HELIX
+from protocols.routing import speaker_among
 from supervisors import Ref
 
 _HEAD_START_SECONDS = 0.1
@@ -106,7 +106,7 @@ class Clerk:
 
     async def _host(self) -> str:
         """Asked anew each time, since it may have left the room."""
-        return host_among(await self._services.db.run(councils.seats_in, self._place.room_id))
+        return speaker_among(await self._services.db.run(councils.seats_in, self._place.room_id))
 
     async def _result(self) -> Entry | None:
         """None if it cannot be stored. The record still has it all."""
@@ -120,11 +120,6 @@ class Clerk:
             self._services.journal.record("council.unpublished", f"council {number}", str(error))
             return None
         return Entry(name=f"council-{number}.md", content=content, author=await self._host())
-
-
-def host_among(seats: Sequence[str]) -> str:
-    """The one of a room's seats that speaks for a council there."""
-    return HELIX if HELIX in seats else min(seats, default=HELIX)
 
 
 def _is_in_session(seat: str, council: Council) -> bool:

@@ -8,7 +8,6 @@ from starlette.routing import Route
 from helix_actors.actors.messages import OUTBOX, ROOMS, CatchUp, Flush
 from helix_actors.actors.rooms import caught_up
 from helix_actors.chat.builtin.model import Forbidden, NotFound
-from helix_actors.council.clerk import host_among
 from helix_actors.errors import HelixError
 from helix_actors.library.accession import fetch_entry
 from helix_actors.plugin.gate import Member, PluginGate
@@ -17,6 +16,7 @@ from helix_actors.store import documents, keeps
 from helix_actors.store.keeps import Carrier
 from protocols.chat import Attachment, Post
 from protocols.plugin import version_of
+from protocols.routing import speaker_among
 from supervisors import Ref
 
 _CAPTURE_SECONDS = 10
@@ -44,7 +44,7 @@ class Files:
         if not (seats := [seat for seat in found.seats if services.may_ask(seat, as_if_asked)]):
             raise Forbidden("no seat in this channel takes messages from you")
         if not await self._document(post, file):
-            entry = await fetch_entry(services, seat := host_among(seats), post, file)
+            entry = await fetch_entry(services, seat := speaker_among(seats), post, file)
             if isinstance(entry, str):
                 raise HelixError(entry)
             await self._db.run(keeps.keep_one, found.id, seat, entry, member.name)

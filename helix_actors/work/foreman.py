@@ -11,7 +11,6 @@ from attrs import frozen
 from helix_actors.actors.messages import ROOMS, CatchUp
 from helix_actors.actors.rooms import caught_up
 from helix_actors.chat.builtin.model import TreeChanged
-from helix_actors.council.clerk import host_among
 from helix_actors.delivery.handover import explain
 from helix_actors.errors import HelixError, Outage, root_cause
 from helix_actors.machines.machine import Args
@@ -21,6 +20,7 @@ from helix_actors.store import councils, rooms, work, worklog
 from helix_actors.store.work import Ending, Place
 from helix_actors.work import analyzer, commits, performance, record, security, trial
 from protocols.git import Worktree
+from protocols.routing import speaker_among
 from protocols.work import briefs, rules, views
 from protocols.work import events as e
 from protocols.work.events import Event, Phase
@@ -45,7 +45,7 @@ class Foreman:
         services, place, order = self._services, self._place, self._order
         run, chat = services.db.run, services.chats.of(place.origin)
         present = await run(councils.seats_in, await run(rooms.id_of, place.origin))
-        host = host_among(present)
+        host = speaker_among(present)
         seats = {host, *order.opened.seats.values()} & services.config.seats.keys()
         invited = set().union(*(services.approvers(seat, place.origin) for seat in seats))
         name = f"{place.workspace.name}-{place.name}"

@@ -9,7 +9,6 @@ from pydantic import AfterValidator, Field
 
 from helix_actors.control.actions.group import ActionGroup, Id, Limit, Word, acting, find_room
 from helix_actors.council import calls, fitness
-from helix_actors.council.clerk import host_among
 from helix_actors.council.reading import describe
 from helix_actors.errors import HelixError
 from helix_actors.store import councils, reports, rooms
@@ -20,6 +19,7 @@ from protocols.council.events import Goal
 from protocols.council.state import Council
 from protocols.council.words import PLAN_QUESTION
 from protocols.replies import into_posts
+from protocols.routing import speaker_among
 
 _Seat = Annotated[Word, AfterValidator(lambda name: name.lstrip("@").lower())]
 _Role = Annotated[str, Field(max_length=2000), AfterValidator(lambda role: " ".join(role.split()))]
@@ -96,7 +96,7 @@ class Councils(ActionGroup):
         return await self.show(council)
 
     async def _begin_thread(self, room: dict[str, Any], directive: e.Opened) -> int:
-        chat, host = self._services.chats.of(room["id"]), host_among(room["seats"])
+        chat, host = self._services.chats.of(room["id"]), speaker_among(room["seats"])
         asked = f"**{directive.by} asks a council:**\n\n{directive.question}"
         text, *_ = into_posts(asked, chat.post_length)
         post = await chat.send(host, room["id"], None, text, f"council-{secrets.token_hex(6)}")
