@@ -9,7 +9,7 @@ import pytest
 import trio
 from trio_websocket import open_websocket_url
 
-from helix_actors.control.actions import _DESKS
+from helix_actors.control.actions import _GROUPS
 from tests.support import council
 from tests.support.helix import Helix, eventually
 from tests.support.mattermost.client import Site
@@ -18,7 +18,7 @@ from tests.support.model.server import ModelServer
 from tests.support.talk import Script, open_team
 
 SEATS = {name: {"account": "local"} for name in ("helix", "ada")}
-ACTIONS = [desk.prefix + name for desk in _DESKS for name in vars(desk) if name[0] != "_"]
+ACTIONS = [group.prefix + name for group in _GROUPS for name in vars(group) if name[0] != "_"]
 ELSEWHERE = "http://127.0.0.1:1"
 
 
