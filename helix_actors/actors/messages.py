@@ -24,6 +24,7 @@ ORDERS = "orders"
 PREVIEWS = "previews"
 MODELS = "models"
 SEATS = "seats"
+INDEXER = "library/indexer"
 KEEPER = "library/keeper"
 STEWARD = "steward"
 
@@ -121,7 +122,7 @@ class Review:
 
 @frozen
 class Stir:
-    """To the herald: some turn has moved on."""
+    """To the herald or the indexer: there is something new in the database."""
 
 
 @frozen

@@ -11,7 +11,8 @@ from protocols import control
 
 _PATIENCE_SECONDS = 90
 _UNHURRIED = {
-    f"workspace.{name}" for name in ("create", "branches", "diff", "merge", "push", "fetch")
+    *(f"workspace.{name}" for name in ("create", "branches", "diff", "merge", "push", "fetch")),
+    *(f"order.{name}" for name in ("diff", "merge", "push", "undo")),
 }
 """These may wait for a clone or a transfer, to which the daemon sets limits of its own."""
 
