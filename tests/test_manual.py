@@ -13,9 +13,9 @@ from typer.main import get_group
 
 from helix_actors.cli.commands import app
 from helix_actors.config import Config, Table, parse_config
-from helix_actors.control.actions import _DESKS
+from helix_actors.control.actions import _GROUPS
 from protocols.chores import chore_in, rule_for
-from protocols.commands import Command
+from protocols.control_words import ControlWord
 from tests.support.helix import PROJECT
 
 DOCS = PROJECT / "docs"
@@ -114,18 +114,18 @@ def test_every_command_is_listed_with_its_options_and_who_may_give_it_in_the_cha
 
 def test_every_control_word_is_listed():
     listed = {code_in(row[0])[0].split()[1] for row in rows(section("chat.md", "Control words"))}
-    assert listed == set(Command)
+    assert listed == set(ControlWord)
 
 
 def test_every_action_is_listed_with_its_arguments():
     table = rows(section("operating.md", "The control socket"))
     listed = {action: code_in(given) for actions, given in table for action in code_in(actions)}
     del listed["seat.attach"]  # the socket itself streams it
-    for desk in _DESKS:
-        for name, method in getmembers(desk, iscoroutinefunction):
+    for group in _GROUPS:
+        for name, method in getmembers(group, iscoroutinefunction):
             if not name.startswith("_"):
                 arguments = {*signature(method).parameters} - {"self"}
-                assert arguments <= {*listed.pop(desk.prefix + name)}, name
+                assert arguments <= {*listed.pop(group.prefix + name)}, name
     assert not listed
 
 

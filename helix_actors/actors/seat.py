@@ -13,9 +13,6 @@ from attrs import frozen
 
 from helix_actors.actors import models
 from helix_actors.actors.conversation import Conversation, Retire
-from helix_actors.actors.courier import AccountReport, CannotStart
-from helix_actors.actors.hindsight import count_leftovers
-from helix_actors.actors.legacy import Legacy
 from helix_actors.actors.messages import (
     OUTBOX,
     PATIENT,
@@ -27,10 +24,13 @@ from helix_actors.actors.messages import (
     TurnStopped,
     Vacate,
 )
+from helix_actors.delivery.courier import AccountReport, CannotStart
+from helix_actors.delivery.handover import Handover
+from helix_actors.delivery.leftovers import count_leftovers
 from helix_actors.errors import HelixError
 from helix_actors.services import Services
 from helix_actors.store import seats, turns, workspaces
-from helix_actors.store.seats import Orders
+from helix_actors.store.seats import Overrides
 from helix_actors.terminal.program import find_program
 from protocols import accounts, notices
 from protocols.accounts import Rest
@@ -43,12 +43,12 @@ _LOGIN_CHECK_SECONDS = 2
 
 
 class Refresh(Request[None]):
-    """An operator has changed something: read the seat's orders again, and forget its troubles."""
+    """An operator has changed something: read the overrides again, and forget any trouble."""
 
 
 @frozen
-class _Ordered:
-    orders: Orders
+class _Loaded:
+    overrides: Overrides
     has_hosts: bool
     request: Refresh | None
 
@@ -80,7 +80,7 @@ class Seat(Supervisor):
     def __init__(self, services: Services, name: str) -> None:
         super().__init__(PATIENT)
         self._services, self._name = services, name
-        self._orders: Orders | None = None
+        self._overrides: Overrides | None = None
         self._accounts: Sequence[str] = ()
         self._account = ""
         self._resting: dict[str, Rest] = {}
@@ -88,10 +88,10 @@ class Seat(Supervisor):
         """Why a conversation cannot start or, under None, why none can on this machine."""
         self._draining = False
         self._warming = trio.CancelScope()
-        self._legacies: dict[int, Legacy] = {}
+        self._handovers: dict[int, Handover] = {}
 
     def start(self) -> None:
-        self.spawn(self._read_orders, None)
+        self.spawn(self._read_overrides, None)
 
     def receive(self, message: object) -> None:  # noqa: C901
         match message:
@@ -105,7 +105,7 @@ class Seat(Supervisor):
             case ChildExited(name):
                 super().receive(message)
                 if not self.has_child(name):
-                    del self._legacies[int(name)]
+                    del self._handovers[int(name)]
                 self._look_again()  # it may have ended between a commit and its hint
             case AccountReport(account, None):
                 if account in self._resting and self._resting[account].until <= time.time():
@@ -123,8 +123,8 @@ class Seat(Supervisor):
                 self._check_program(has_hosts=has_hosts)
                 self._look_again()
             case TurnStopped(conversation_id, turn_id):
-                legacy = self._legacies.get(conversation_id)
-                if legacy and turn_id in (None, legacy.turn_id):
+                handover = self._handovers.get(conversation_id)
+                if handover and turn_id in (None, handover.turn_id):
                     self.restart_child(str(conversation_id))
                 else:
                     self.spawn(count_leftovers, self._services)
@@ -135,11 +135,11 @@ class Seat(Supervisor):
                 for name in self.child_names:
                     (self.ref / name).tell(message)
             case Refresh():
-                self.spawn(self._read_orders, message)
+                self.spawn(self._read_overrides, message)
             case Reconfigured():
-                self.spawn(self._read_orders, None)
-            case _Ordered(orders, has_hosts, request):
-                self._obey(orders, has_hosts=has_hosts)
+                self.spawn(self._read_overrides, None)
+            case _Loaded(overrides, has_hosts, request):
+                self._obey(overrides, has_hosts=has_hosts)
                 if request:
                     request.reply(None)
             case Drain():
@@ -151,10 +151,10 @@ class Seat(Supervisor):
     def details(self) -> Mapping[str, object]:
         if obstacle := self._obstacle(next(iter(self._parked), None)):
             return {"seat": obstacle.state, "account": self._account, "reason": obstacle.reason}
-        return {"seat": "ready" if self._orders else "starting", "account": self._account}
+        return {"seat": "ready" if self._overrides else "starting", "account": self._account}
 
     def _attend(self, conversation_ids: Sequence[int]) -> None:
-        if self._orders is None or self._draining:
+        if self._overrides is None or self._draining:
             return
         held: dict[Notice, list[int]] = {}
         for conversation_id in conversation_ids:
@@ -164,7 +164,7 @@ class Seat(Supervisor):
             elif obstacle := self._obstacle(conversation_id):
                 held.setdefault(obstacle.notice, []).append(conversation_id)
             else:
-                self._legacies[conversation_id] = Legacy()
+                self._handovers[conversation_id] = Handover()
                 make = partial(self._conversation, conversation_id)
                 self.start_child(Child(name, make, Restart.TRANSIENT))
         for notice, waiting in held.items():
@@ -172,11 +172,11 @@ class Seat(Supervisor):
 
     def _conversation(self, conversation_id: int) -> Conversation:
         retiring = self._draining or bool(self._obstacle(conversation_id))
-        legacy = self._legacies[conversation_id]
-        return Conversation(self._services, conversation_id, self._account, legacy, retiring)
+        handover = self._handovers[conversation_id]
+        return Conversation(self._services, conversation_id, self._account, handover, retiring)
 
     def _obstacle(self, conversation_id: int | None) -> _Obstacle | None:
-        if self._orders and self._orders.stopped:
+        if self._overrides and self._overrides.stopped:
             reason = f"by an operator; run `helix seat start {self._name}`"
             return _Obstacle("stopped", reason, notices.seat_stopped(self._name))
         if parked := self._parked.get(conversation_id):
@@ -188,16 +188,16 @@ class Seat(Supervisor):
             return _Obstacle("parked", reason, notices.no_account(self._account, rest.trouble))
         return None
 
-    def _obey(self, orders: Orders, *, has_hosts: bool) -> None:
-        config, self._orders = self._services.config, orders
-        self._accounts = config.accounts_of(self._name, orders.account, orders.instead_of)
+    def _obey(self, overrides: Overrides, *, has_hosts: bool) -> None:
+        config, self._overrides = self._services.config, overrides
+        self._accounts = config.accounts_of(self._name, overrides.account, overrides.instead_of)
         self._account = self._accounts[0]
         self._resting.clear()
         self._parked.clear()
         self._check_program(has_hosts=has_hosts)
-        self._warm_up(wanted=not orders.stopped)
+        self._warm_up(wanted=not overrides.stopped)
         self._retire_all()
-        if orders.stopped:
+        if overrides.stopped:
             for name in self.child_names:
                 self.restart_child(name)  # ends the program; the next life only tidies up
         self._look_again()
@@ -254,9 +254,9 @@ class Seat(Supervisor):
         self.spawn(self._replay)
         (self.root / OUTBOX).tell(Flush())
 
-    async def _read_orders(self, request: Refresh | None) -> _Ordered:
-        orders = await self._services.db.run(seats.orders, self._name)
-        return _Ordered(orders, await self._has_hosts(), request)
+    async def _read_overrides(self, request: Refresh | None) -> _Loaded:
+        overrides = await self._services.db.run(seats.overrides, self._name)
+        return _Loaded(overrides, await self._has_hosts(), request)
 
     async def _sit_out(self, conversation_id: int | None, seconds: float) -> _Unpark:
         await trio.sleep(seconds)

@@ -10,13 +10,13 @@ from helix_actors.actors.backlog import Backlog
 from helix_actors.actors.messages import OUTBOX, Flush
 from helix_actors.actors.rooms import caught_up
 from helix_actors.control.actions import Actions
-from helix_actors.control.actions.desk import Asker, acting, in_chat
+from helix_actors.control.actions.group import Asker, acting, in_chat
 from helix_actors.errors import HelixError, root_cause
 from helix_actors.services import Services
 from helix_actors.store import chores as store
 from helix_actors.store.chores import Chore
 from protocols import chores, notices
-from protocols.commands import Command
+from protocols.control_words import ControlWord
 from protocols.notices import Notice
 from protocols.text import storable
 
@@ -56,7 +56,7 @@ class Steward(Backlog):
         in_chat.set(Asker(post.channel_id, chore.seat, is_operator, post.author))
         limit = services.chats.of(post.channel_id).post_length
         try:
-            if chore.line == Command.DIFF:
+            if chore.line == ControlWord.DIFF:
                 return await self._diff(chore, limit)
             text = await self._perform(chore.line)
         except Exception as raised:

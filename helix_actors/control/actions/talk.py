@@ -7,18 +7,18 @@ from pydantic import Field
 
 from helix_actors.chat.builtin import channels, membership, reading
 from helix_actors.chat.builtin.model import Channel, Draft
-from helix_actors.config import nearest
-from helix_actors.control.actions.desk import Desk, PostId, Word
+from helix_actors.control.actions.group import ActionGroup, PostId, Word
 from helix_actors.errors import HelixError, Outage
 from helix_actors.store import reports
 from protocols.chat import RoomKind
 from protocols.chores import chore_in
-from protocols.commands import command_in
+from protocols.control_words import control_word_in
+from protocols.hints import nearest
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.002, 0.1
 
 
-class Talk(Desk):
+class Talk(ActionGroup):
     async def say(self, room: Word, text: str, thread: PostId | None = None) -> object:
         server = self._services.chats.server
         channel = await self._channel(room)
@@ -39,7 +39,7 @@ class Talk(Desk):
             if now["done"] or len(now["posts"]) > known or trio.current_time() >= deadline:
                 text = now.pop("text") or ""
                 is_chore = chore_in(text, is_direct=True) and not now["turns"]
-                return {"is_command": bool(command_in(text) or is_chore), **now}
+                return {"is_command": bool(control_word_in(text) or is_chore), **now}
             await trio.sleep(pause := min(pause * 1.3, _LONGEST_PAUSE))
 
     async def _channel(self, room: str) -> Channel:

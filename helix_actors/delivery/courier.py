@@ -12,10 +12,6 @@ from functools import partial
 import trio
 from attrs import evolve, frozen
 
-from helix_actors.actors import allowance, launcher
-from helix_actors.actors.engine import Engine
-from helix_actors.actors.hindsight import read_back
-from helix_actors.actors.legacy import Legacy
 from helix_actors.actors.messages import (
     COUNCILS,
     HERALD,
@@ -27,6 +23,11 @@ from helix_actors.actors.messages import (
     Stir,
 )
 from helix_actors.council import calls
+from helix_actors.delivery import allowance
+from helix_actors.delivery.handover import Handover
+from helix_actors.delivery.leftovers import read_back
+from helix_actors.engines import launcher
+from helix_actors.engines.engine import Engine
 from helix_actors.errors import Outage
 from helix_actors.machines import folders
 from helix_actors.services import Services
@@ -78,7 +79,7 @@ class Courier:
     _seat: Ref
     _root: Ref
     _account: str
-    _legacy: Legacy
+    _handover: Handover
 
     async def admit(self, turn: Turn) -> bool:
         """Reserve the turn's place in its budgets, or end it and tell the room why."""
@@ -168,7 +169,7 @@ class Courier:
         host = launcher.login_host(self._services, conversation, account)
         if host and trouble.cause is Cause.LOGGED_OUT:
             return CannotStart(launcher.login_cure(account, host), conversation.id, _LOGIN_SECONDS)
-        return AccountReport(account, trouble, self._legacy.credentials)
+        return AccountReport(account, trouble, self._handover.credentials)
 
     async def _empty_inbox(self, turn: Turn) -> None:
         """If its host is away, the next turn will."""

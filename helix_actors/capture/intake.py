@@ -1,13 +1,12 @@
-"""A room's front desk: looks up what the routing rules need, and says what each post sets off."""
+"""Looks up what the routing rules need, and says what each post sets off."""
 
 import time
 from collections.abc import AsyncIterator, Sequence
 
 from attrs import evolve
 
-from helix_actors.actors.answers import Answers
-from helix_actors.actors.orders import Orders
-from helix_actors.council.clerk import host_among
+from helix_actors.capture.answers import Answers
+from helix_actors.capture.control_words import ControlWords
 from helix_actors.services import Services
 from helix_actors.store import councils, outbox, posts, turns
 from helix_actors.store.posts import Arrival, Stored
@@ -15,11 +14,11 @@ from helix_actors.store.rooms import Room
 from protocols import chores, notices
 from protocols.addresses import without_passwords
 from protocols.chat import AuthorKind, Post, RoomKind
-from protocols.commands import Command, command_in
+from protocols.control_words import ControlWord, control_word_in
 from protocols.council import words
 from protocols.council.events import Reopened
 from protocols.mentions import EVERYONE, Mentions
-from protocols.routing import Audience, Route, Unaddressed, added_by_edit, route
+from protocols.routing import Audience, Route, Unaddressed, added_by_edit, route, speaker_among
 from protocols.signs import is_progress
 from protocols.text import storable
 from supervisors import Ref
@@ -41,7 +40,9 @@ class Intake:
     async def arrivals(self, batch: Sequence[Post], *, live: bool) -> AsyncIterator[list[Arrival]]:
         """Runs of arrivals. Each must be committed before the next is asked for."""
         # To capture a plain post twice does nothing, so a live one needs no look-up.
-        old = [post.id for post in batch if not live or post.edited_at or self._is_order(post)]
+        old = [
+            post.id for post in batch if not live or post.edited_at or self._instructs_helix(post)
+        ]
         stored = await self._services.db.run(posts.stored, self.room.id, old) if old else {}
         run: list[Arrival] = []
         for post in (post for post in batch if not is_progress(post.key)):
@@ -50,7 +51,7 @@ class Intake:
                 before.deleted or not (post.deleted or post.edited_at > before.edited_at)
             ):
                 continue
-            if run and (command_in(post.text) or not run[-1].is_plain):
+            if run and (control_word_in(post.text) or not run[-1].is_plain):
                 # A control word acts on what came before it, and before what comes after it.
                 yield run
                 run = []
@@ -70,40 +71,41 @@ class Intake:
         self._answers.note(post)
         if post.author.kind is not AuthorKind.HUMAN:
             return Arrival(post=post, routing=f"nobody: only people ask, not {post.author.kind}")
-        if before and not self._is_order(evolve(post, text=before.text)):  # which asked nobody
+        # An instruction asked nobody, so an edit of one is read as a new post.
+        if before and not self._instructs_helix(evolve(post, text=before.text)):
             return await self._edit(post, before, live)
         if post.created_at <= (self.room.history_ms or 0):
             return Arrival(post=post, routing="nobody: it was imported as history")
-        if order := self._council_order(post):
-            return self._for_council(post, order, live)
+        if directive := self._council_directive(post):
+            return self._for_council(post, directive, live)
         mentioned = await self._mentioned(post)
         if (line := self._chore(post)) and (asks := (await self._route(post, mentioned)).asks):
             return self._for_steward(post, next(iter(asks)), line, live)
         return await self._for_seats(post, mentioned, live)
 
     async def _for_seats(self, post: Post, mentioned: Sequence[str], live: bool) -> Arrival:
-        command = command_in(post.text)
-        if answer := await self._as_answer(post, mentioned, command, live):
+        word = control_word_in(post.text)
+        if answer := await self._as_answer(post, mentioned, word, live):
             return answer
-        if not (mentioned or command) and await self._is_in_council(post):
+        if not (mentioned or word) and await self._is_in_council(post):
             return Arrival(post=post, routing=councils.COMMENT)
         where = await self._route(post, mentioned)
-        if command and command is not Command.KEEP and post.id in self._obeyed:
+        if word and word is not ControlWord.KEEP and post.id in self._obeyed:
             return Arrival(post=post, routing="nobody: it was obeyed already")
-        if command and where.asks:
-            orders = Orders(self._services, self._root, self.room, post, where.asks)
-            return await orders.obey(command)
-        if command and not (mentioned or post.deleted) and await self._is_in_council(post):
+        if word and where.asks:
+            control_words = ControlWords(self._services, self._root, self.room, post, where.asks)
+            return await control_words.obey(word)
+        if word and not (mentioned or post.deleted) and await self._is_in_council(post):
             return self._refuse(post, notices.not_for_the_council())
         return self._ask(post, where, live)
 
     async def _as_answer(
-        self, post: Post, mentioned: Sequence[str], command: Command | None, live: bool
+        self, post: Post, mentioned: Sequence[str], word: ControlWord | None, live: bool
     ) -> Arrival | None:
         """A bare `new` or `keep` may answer a question, but not a `stop` that reaches a seat."""
-        if post.edited_at or post.deleted or (command and mentioned):
+        if post.edited_at or post.deleted or (word and mentioned):
             return None
-        if command is Command.STOP and (await self._route(post, mentioned)).asks:
+        if word is ControlWord.STOP and (await self._route(post, mentioned)).asks:
             return None
         if decision := await self._answers.decide(post, mentioned):
             return decision
@@ -117,8 +119,10 @@ class Intake:
             return evolve(arrival, routing=f"{routing}; {arrival.routing}")
         return Arrival(post=post, routing=routing)
 
-    def _is_order(self, post: Post) -> bool:
-        return bool(command_in(post.text) or self._council_order(post) or self._chore(post))
+    def _instructs_helix(self, post: Post) -> bool:
+        return bool(
+            control_word_in(post.text) or self._council_directive(post) or self._chore(post)
+        )
 
     def _chore(self, post: Post) -> str | None:
         return chores.chore_in(post.text, is_direct=self.room.channel.kind is RoomKind.DIRECT)
@@ -131,26 +135,26 @@ class Intake:
         why_not = chores.edited() if post.edited_at else chores.overdue()
         return Arrival(post=post, routing="nobody: it is refused", notices=[(seat, why_not)])
 
-    def _council_order(self, post: Post) -> object:
-        return words.order_in(post.text, post.author.name, self.room.conversations)
+    def _council_directive(self, post: Post) -> object:
+        return words.directive_in(post.text, post.author.name, self.room.conversations)
 
-    def _for_council(self, post: Post, order: object, live: bool) -> Arrival:
+    def _for_council(self, post: Post, directive: object, live: bool) -> Arrival:
         if post.deleted or post.id in self._obeyed:
             return Arrival(post=post, routing="nobody: the order is deleted, or was obeyed already")
         if post.author.name not in self._services.operators(post.channel_id):
             why_not = notices.operators_only()
         elif post.edited_at:
-            why_not = notices.edited_order()
-        elif isinstance(order, words.Unclear):
+            why_not = notices.edited_directive()
+        elif isinstance(directive, words.Unclear):
             why_not = notices.council_usage()
-        elif isinstance(order, words.Summons | Reopened) and self._is_overdue(post, live):
+        elif isinstance(directive, words.Summons | Reopened) and self._is_overdue(post, live):
             why_not = notices.council_refused("it was posted too long ago; write it again")
         else:
-            return Arrival(post=post, routing=councils.ORDER, is_for_council=True)
+            return Arrival(post=post, routing=councils.DIRECTIVE, is_for_council=True)
         return self._refuse(post, why_not)
 
     def _refuse(self, post: Post, why: notices.Notice) -> Arrival:
-        said = [(host_among(list(self.room.conversations)), why)]
+        said = [(speaker_among(list(self.room.conversations)), why)]
         return Arrival(post=post, routing="nobody: the order is refused", notices=said)
 
     async def _is_in_council(self, post: Post) -> bool:

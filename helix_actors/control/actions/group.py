@@ -8,7 +8,6 @@ from attrs import frozen
 from pydantic import AfterValidator, Field
 
 from helix_actors.chat.builtin.membership import channel_name
-from helix_actors.config import nearest
 from helix_actors.control.status import status
 from helix_actors.errors import HelixError
 from helix_actors.services import Services
@@ -16,6 +15,7 @@ from helix_actors.store import nodes, workspaces
 from helix_actors.store.worktrees import of_workspace
 from helix_actors.workspaces import worktrees
 from protocols.chat import Author
+from protocols.hints import nearest
 from protocols.text import storable
 from protocols.tree import Kind
 from protocols.workspace import Workspace
@@ -44,7 +44,7 @@ in_chat = ContextVar[Asker | None]("in_chat", default=None)
 """Set when the action was asked for in a room. All who are there will read its result, or error."""
 
 
-class Desk:
+class ActionGroup:
     """Each public coroutine is an action, called by its name after the prefix."""
 
     prefix: ClassVar[str] = ""
