@@ -269,6 +269,8 @@ class BudgetConfig(Table):
 
 class Limits(Table):
     terminals: PositiveInt = 16
+    mailbox: int = Field(default=1000, gt=0, le=1_000_000)
+    turns_per_person: int = Field(default=5000, gt=0, le=1_000_000)
     idle_minutes: PositiveFloat = 30
     delivery_seconds: PositiveFloat = 30
     silence_seconds: PositiveFloat = 120

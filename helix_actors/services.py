@@ -15,6 +15,7 @@ from helix_actors.machines.machine import Here, Machine
 from helix_actors.machines.site import Site
 from helix_actors.store import seats
 from helix_actors.store.database import Database
+from helix_actors.store.overflows import Capacity
 from helix_actors.terminal.jail import Jail
 from helix_actors.terminal.slots import Slots
 from helix_actors.tools.benches import Benches
@@ -50,6 +51,10 @@ class Services:
     def approvers(self, seat: str, channel_id: str) -> set[str]:
         settings = self.config.seats.get(seat)
         return self.operators(channel_id).union(settings.approvers if settings else ())
+
+    @property
+    def capacity(self) -> Capacity:
+        return Capacity(self.config.limits.mailbox, self.config.limits.turns_per_person)
 
     def may_ask(self, seat: str, post: Post) -> bool:
         people = seat in self.config.seats and self.config.seats[seat].people

@@ -76,6 +76,22 @@ def overdue(seat: str) -> Notice:
     )
 
 
+def overflow(seat: str, reason: str) -> Notice:
+    return Notice(
+        "overflow",
+        f"I have not taken this on: {reason}. The same goes for any more of yours that I mark with "
+        f"🚫. Write `@{seat} retry` once fewer are waiting, and I will answer them.",
+    )
+
+
+def retry_later(seat: str, left: int) -> Notice:
+    return Notice(
+        "retry-later",
+        f"Too many messages are waiting, so I have left {left} for later. "
+        f"Write `@{seat} retry` again once fewer are.",
+    )
+
+
 def nothing_to_retry() -> Notice:
     return Notice("nothing", "I have no failed or stopped message of yours here to try again.")
 

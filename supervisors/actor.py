@@ -65,6 +65,21 @@ class Actor:
         """Run a task until the actor ends. A result other than None arrives as a message."""
         return self.cell.spawn(partial(work, *args))
 
+    def coalesce(self, work: Callable[[*Args], Awaitable[object]], *args: *Args) -> None:
+        """Like `spawn`, but any number of equal calls while it runs make it run just once more."""
+        key, asked_again = (work, args), self.cell.asked_again
+
+        async def run() -> None:
+            while asked_again[key]:
+                asked_again[key] = False
+                if (result := await work(*args)) is not None:
+                    self.cell.mailbox.put(result)
+            del asked_again[key]
+
+        if key not in asked_again:
+            self.spawn(run)
+        asked_again[key] = True
+
     def after(self, seconds: float, message: object) -> trio.CancelScope:
         async def wait() -> object:
             await trio.sleep(seconds)

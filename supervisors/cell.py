@@ -91,6 +91,8 @@ class Cell:
         self.exit: Exit | None = None
         self.proven = False
         self.awaited: set[Request[Any]] = set()
+        self.asked_again: dict[object, bool] = {}
+        """For each coalesced task, whether it is to run once more."""
         self.settled = trio.Event()
         """Set when the actor is ready, or has ended without being so."""
         self.ended = trio.Event()

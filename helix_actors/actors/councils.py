@@ -27,12 +27,12 @@ class Councils(Supervisor):
 
     def start(self) -> None:
         super().start()
-        self.spawn(self._find, None)
+        self.coalesce(self._find, None)
 
     def receive(self, message: object) -> None:
         match message:
             case Summon(council_id):
-                self.spawn(self._find, council_id)
+                self.coalesce(self._find, council_id)
             case ThreadGrew(root) if root in self._by_root:
                 (self.ref / self._by_root[root]).tell(Review())
             case ThreadGrew():
@@ -44,7 +44,7 @@ class Councils(Supervisor):
                 super().receive(message)
                 if not self.has_child(name):
                     self._by_root = {r: each for r, each in self._by_root.items() if each != name}
-                    self.spawn(self._find, None)  # it may have been spoken to as it left
+                    self.coalesce(self._find, None)  # it may have been spoken to as it left
             case _:
                 super().receive(message)
 

@@ -7,7 +7,7 @@ from attrs import evolve
 from helix_actors.control.status import status
 from helix_actors.library.catalog import link_to
 from helix_actors.services import Services
-from helix_actors.store import documents, reports, turns
+from helix_actors.store import documents, overflows, reports, turns
 from helix_actors.store.posts import Arrival
 from helix_actors.store.rooms import Room
 from protocols import library, notices
@@ -50,15 +50,20 @@ class Orders:
             return self._say(notices.not_for_you())
         if self._room.archived_with:
             return self._say(notices.archived(self._room.archived_with))
-        found = {
-            seat: await self._db.run(turns.retryable, conversation, self._post, self._is_operator)
-            for seat, conversation in self._conversations.items()
-        }
-        return evolve(
-            self._arrival,
-            retries=[turn_id for turn_ids in found.values() for turn_id in turn_ids],
-            notices=[(seat, notices.nothing_to_retry()) for seat in found if not found[seat]],
-        )
+        retries: list[int] = []
+        said = []
+        asker = None if self._is_operator else self._post.author.id
+        for seat, conversation in self._conversations.items():
+            found = await self._db.run(turns.retryable, conversation, self._post, self._is_operator)
+            capacity = self._services.capacity
+            capacity = evolve(capacity, per_person=capacity.per_person - len(retries))
+            places = await self._db.run(overflows.places, capacity, conversation, asker)
+            retries += found[:places]
+            if not found:
+                said.append((seat, notices.nothing_to_retry()))
+            elif len(found) > places:
+                said.append((seat, notices.retry_later(seat, len(found) - places)))
+        return evolve(self._arrival, retries=retries, notices=said)
 
     async def _new(self) -> Arrival:
         if not self._is_operator:

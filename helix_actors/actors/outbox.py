@@ -53,12 +53,12 @@ class Outbox(Actor):
 
     def start(self) -> None:
         self.ready()
-        self.spawn(self._find_lanes)
+        self.coalesce(self._find_lanes)
 
     def receive(self, message: object) -> None:
         match message:
             case Flush(None):
-                self.spawn(self._find_lanes)
+                self.coalesce(self._find_lanes)
             case Flush(Lane() as lane, claimed):
                 self._flush(lane, claimed if claimed and claimed.key not in self._taken else None)
             case _Owed(lanes):

@@ -32,7 +32,7 @@ from helix_actors.actors.messages import (
 from helix_actors.bell import Bell
 from helix_actors.chat.interface import ChatRefused, History, Presence
 from helix_actors.services import Services
-from helix_actors.store import posts, rooms, turns
+from helix_actors.store import overflows, posts, rooms, turns
 from protocols.chat import AuthorKind, Post
 from protocols.routing import end_of_history
 from supervisors import Actor
@@ -138,23 +138,25 @@ class Room(Actor):
             if await chat.presence(self._channel_id, seats) not in (presence, None):
                 raise  # the reader has just left, and another seat can take over
             return None
-        if history.posts:  # a seat may have been invited, and mentioned, while those were read
+        if history.posts.ids:  # a seat may have been invited, and mentioned, while those were read
             presence = await chat.presence(self._channel_id, seats)
         return (presence, history) if presence else None
 
     async def _take_history(self, presence: Presence, history: History) -> None:
-        db = self._services.db
+        db, landmarks = self._services.db, history.posts.landmarks
         room = await db.run(rooms.enter, presence.channel, presence.members)
         if not room.was_attended:
             marks = room.history_ms, room.mapped_ms
-            until = end_of_history(room.channel.kind, history.posts, presence.members, *marks)
+            until = end_of_history(room.channel.kind, landmarks, presence.members, *marks)
             room = evolve(room, history_ms=until)
         await db.run(rooms.seat, self._channel_id, presence.members, room.history_ms or 0)
-        self._intake = Intake(self._services, self.root, room, presence.reader, history.posts)
+        self._intake = Intake(self._services, self.root, room, presence.reader, landmarks)
+        await db.run(overflows.tell, room.id)
         if history.whole:
-            await db.run(posts.keep_only, room.id, [post.id for post in history.posts])
+            await db.run(posts.keep_only, room.id, history.posts.ids)
         await db.run(turns.close_ended, room.id, self._intake.endings)
-        await self._capture(history.posts, live=False)
+        for page in history.posts.pages():
+            await self._capture(page, live=False)
         await db.run(turns.close_ended, room.id, self._intake.endings)  # and an old `retry`'s too
         await db.run(rooms.advance, room.id, history.through_ms)
 
@@ -163,7 +165,9 @@ class Room(Actor):
             return
         for start in range(0, len(batch), _BATCH):
             async for arrivals in intake.arrivals(batch[start : start + _BATCH], live=live):
-                await self._services.db.run(posts.capture, intake.room.id, arrivals, live=live)
+                run, capacity = self._services.db.run, self._services.capacity
+                if await run(posts.capture, intake.room.id, arrivals, capacity, live=live):
+                    (self.root / OUTBOX).tell(Flush())
                 for arrival in arrivals:
                     self._tell_seats(arrival, intake.room)
                     self._announce(arrival)

@@ -97,7 +97,7 @@ class Seat(Supervisor):
                 self._parked.pop(conversation_id, None)  # its profile may have been mended
                 self._attend([conversation_id])
             case Mail():
-                self.spawn(self._replay)
+                self.coalesce(self._replay)
             case _Waiting(conversation_ids):
                 self._attend(conversation_ids)
             case ChildExited(name):
@@ -125,7 +125,7 @@ class Seat(Supervisor):
                 if legacy and turn_id in (None, legacy.turn_id):
                     self.restart_child(str(conversation_id))
                 else:
-                    self.spawn(count_leftovers, self._services)
+                    self.coalesce(self._count_leftovers)
             case RoomMoved(conversation_ids):
                 for conversation_id in conversation_ids:
                     (self.ref / str(conversation_id)).tell(Retire())
@@ -166,7 +166,7 @@ class Seat(Supervisor):
                 make = partial(self._conversation, conversation_id)
                 self.start_child(Child(name, make, Restart.TRANSIENT))
         for notice, waiting in held.items():
-            self.spawn(self._tell, waiting, notice)
+            self.coalesce(self._tell, tuple(waiting), notice)
 
     def _conversation(self, conversation_id: int) -> Conversation:
         retiring = self._draining or bool(self._obstacle(conversation_id))
@@ -248,14 +248,17 @@ class Seat(Supervisor):
             (self.ref / name).tell(Retire())
 
     def _look_again(self) -> None:
-        self.spawn(self._replay)
+        self.coalesce(self._replay)
         (self.root / OUTBOX).tell(Flush())
 
     async def _read_orders(self, request: Refresh | None) -> _Ordered:
         return _Ordered(await self._services.db.run(seats.orders, self._name), request)
 
-    async def _replay(self) -> _Waiting:
+    async def _count_leftovers(self) -> None:
         await count_leftovers(self._services)
+
+    async def _replay(self) -> _Waiting:
+        await self._count_leftovers()
         return _Waiting(await self._services.db.run(turns.with_mail, self._name))
 
     async def _tell(self, conversation_ids: Sequence[int], notice: Notice) -> None:

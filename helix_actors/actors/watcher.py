@@ -34,7 +34,7 @@ class Watcher(Actor):
                 self._progress = Progress(prompt, self._progress.provider_id)
                 message.reply(self._transcript.offset)
             case AtRest():
-                self.spawn(self._conclude)
+                self.coalesce(self._conclude)
             case _:
                 super().receive(message)
 

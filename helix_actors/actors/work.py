@@ -38,7 +38,7 @@ class WorkOrders(Supervisor):
 
     def start(self) -> None:
         super().start()
-        self.spawn(self._find)
+        self.coalesce(self._find)
 
     def receive(self, message: object) -> None:
         match message:
@@ -47,7 +47,7 @@ class WorkOrders(Supervisor):
             case Attend(number) if self.has_child(str(number)):
                 (self.ref / str(number)).tell(Review())
             case Attend():
-                self.spawn(self._find)
+                self.coalesce(self._find)
             case _Found(numbers):
                 for number in numbers:
                     if not self.has_child(str(number)):
@@ -55,7 +55,7 @@ class WorkOrders(Supervisor):
                         self.start_child(Child(str(number), make, Restart.TRANSIENT))
             case ChildExited():
                 super().receive(message)
-                self.spawn(self._find)  # others may have waited for it, or it was just resumed
+                self.coalesce(self._find)  # others may have waited for it, or it was just resumed
             case _:
                 super().receive(message)
 

@@ -6,6 +6,7 @@ from typing import BinaryIO, NoReturn, Protocol
 
 from attrs import frozen
 
+from helix_actors.chat.spool import Spool
 from helix_actors.errors import HelixError, Outage
 from protocols.chat import Attachment, Author, Channel, Post
 
@@ -60,8 +61,8 @@ class Presence:
 
 @frozen
 class History:
-    posts: Sequence[Post]
-    """Oldest first, each in its present version."""
+    posts: Spool
+    """Each in its present version."""
     whole: bool
     """These are all of the channel's posts, so any other has been deleted."""
     through_ms: int

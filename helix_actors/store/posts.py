@@ -5,8 +5,9 @@ from contextlib import nullcontext
 
 from attrs import field, frozen
 
-from helix_actors.store import documents, indexing, memory, outbox, turns
+from helix_actors.store import documents, indexing, memory, outbox, overflows, turns
 from helix_actors.store.database import Connection, Row
+from helix_actors.store.overflows import Capacity
 from protocols.chat import Attachment, Author, AuthorKind, Post
 from protocols.notices import Notice
 from protocols.routing import Why
@@ -52,7 +53,7 @@ class Arrival:
         return not (self.post.deleted or acts or self.chores or self.notices)
 
 
-_CAPTURE = """
+_CAPTURE = f"""
     with post as (
         insert into posts (room_id, chat_id, thread, author_id, author_name, author_kind, text,
                            files, created_ms, edited_ms, deleted, routing)
@@ -66,28 +67,48 @@ _CAPTURE = """
     ), room as (
         -- A watermark may lag, and one that does saves most posts a write.
         update rooms set watermark_ms = $9 where id = $1 and watermark_ms + 10000 < $9 and $16
+    ), asked as materialized (
+        select post.id, conversation, why,
+               coalesce(held, {overflows.reason("conversation", "$18", "$4", "$19")}) as held
+        from post, unnest($13::bigint[], $14::text[], $15::text[]) as each (conversation, why, held)
+    ), turn as (
+        insert into turns (post_id, conversation_id, why, asker, state, reason)
+        select id, conversation, why, $4, case when held is null then 'queued' else 'stopped' end,
+               held from asked
+        on conflict on constraint one_turn_per_post_and_seat do update
+        set state = excluded.state, reason = excluded.reason where turns.reason = $17
+        returning post_id, conversation_id, reason
     )
-    insert into turns (post_id, conversation_id, why, state, reason)
-    select post.id, asked.conversation_id, asked.why,
-           case when held is null then 'queued' else 'stopped' end, held
-    from post, unnest($13::bigint[], $14::text[], $15::text[]) as asked (conversation_id, why, held)
-    on conflict on constraint one_turn_per_post_and_seat do update
-    set state = excluded.state, reason = excluded.reason where turns.reason = $17
+    insert into overflows (conversation_id, asker, thread, post_id, reason)
+    select conversation_id, $4, coalesce($3, ''), post_id, reason from turn
+    where reason in ('{turns.MAILBOX_FULL}', '{turns.TOO_MANY}')
+    on conflict (conversation_id, asker, thread) do update
+    set post_id = excluded.post_id, reason = excluded.reason, at = excluded.at
+    where {overflows.HAS_LAPSED} returning true
 """
 
 
-async def capture(db: Connection, room_id: int, arrivals: Sequence[Arrival], *, live: bool) -> None:
-    """Only a live post moves the watermark: a catch-up does that when it is complete."""
+async def capture(
+    db: Connection, room_id: int, arrivals: Sequence[Arrival], capacity: Capacity, *, live: bool
+) -> bool:
+    """Say whether somebody is now owed word of a limit.
+
+    Only a live post moves the watermark: a catch-up does that when it is complete.
+    """
+    overflowed = []
     async with nullcontext() if all(a.is_plain for a in arrivals) else db.transaction():
         rows = []
         for arrival in arrivals:
-            rows.append(_arguments(room_id, arrival, live))
+            rows.append(_arguments(room_id, arrival, capacity, live))
             if not arrival.is_plain:
-                await db.executemany(_CAPTURE, rows)
+                overflowed += await db.fetchmany(_CAPTURE, rows)
                 await _follow_up(db, room_id, arrival)
                 rows = []
         if rows:
-            await db.executemany(_CAPTURE, rows)
+            overflowed += await db.fetchmany(_CAPTURE, rows)
+    if overflowed:
+        await overflows.tell(db, room_id)
+    return bool(overflowed)
 
 
 async def delete(db: Connection, room_id: int, chat_ids: Sequence[str]) -> None:
@@ -153,7 +174,9 @@ def from_row(row: Row, channel_id: str) -> Post:
     )
 
 
-def _arguments(room_id: int, arrival: Arrival, live: bool) -> tuple[object, ...]:
+def _arguments(
+    room_id: int, arrival: Arrival, capacity: Capacity, live: bool
+) -> tuple[object, ...]:
     post, author = arrival.post, arrival.post.author
     return (
         *(room_id, post.id, post.thread, author.id, author.name, author.kind, post.text),
@@ -161,6 +184,7 @@ def _arguments(room_id: int, arrival: Arrival, live: bool) -> tuple[object, ...]
         *(post.created_at, post.edited_at, post.deleted, arrival.routing),
         *(list(arrival.asks), list(arrival.asks.values())),
         *(list(map(arrival.held.get, arrival.asks)), live, turns.WITHDRAWN),
+        *(capacity.mailbox, capacity.per_person),
     )
 
 

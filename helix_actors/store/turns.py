@@ -14,6 +14,8 @@ from protocols.turn import ENTERED_FROM, Approach, State
 DELETED = "its message was deleted"
 WITHDRAWN = "an edit took the mention away"
 OVERDUE = "it was too old to answer unasked"
+MAILBOX_FULL = "my mailbox in this room was full"
+TOO_MANY = "you had too many messages waiting for seats"
 BY_OPERATOR = "an operator stopped it"
 RENEWED = "an operator had me start afresh"
 LEFT_ROOM = "the seat left the room"
@@ -118,7 +120,7 @@ async def stop_active(db: Connection, conversation_id: int, reason: str) -> None
 async def retryable(
     db: Connection, conversation_id: int, request: Post, anyones: bool
 ) -> list[int]:
-    """What `retry` means here: every overdue message, or else the last that failed or was stopped.
+    """What `retry` means here: all that were never let in, or else the last to fail or be stopped.
 
     In a thread it reaches that thread alone. Only an operator reaches other people's messages.
     """
@@ -130,8 +132,8 @@ async def retryable(
            order by turns.id""",
         *(conversation_id, request.thread, request.author.id, anyones, WITHDRAWN),
     )
-    overdue = [row["id"] for row in rows if row["reason"] == OVERDUE]
-    return overdue or [row["id"] for row in rows[-1:]]
+    held = [row["id"] for row in rows if row["reason"] in (OVERDUE, MAILBOX_FULL, TOO_MANY)]
+    return held or [row["id"] for row in rows[-1:]]
 
 
 async def cancel(

@@ -12,6 +12,8 @@ from helix_actors.terminal.tail import CHUNK, Tail, open_tail
 from protocols.provider import Provider
 from protocols.transcript import Entry, records
 
+_LONGEST_LINE = 64 * 2**20
+
 
 class Transcript:
     def __init__(self, provider: Provider, tail: Tail, offset: int) -> None:
@@ -47,6 +49,8 @@ class Transcript:
         self._position += len(chunk)
         self._unfinished += chunk
         if b"\n" not in chunk:
+            if len(self._unfinished) > _LONGEST_LINE:
+                self._unfinished.clear()  # its end will be passed over, as a torn line is
             return []
         *lines, rest = bytes(self._unfinished).split(b"\n")
         self._unfinished[:] = rest

@@ -24,6 +24,7 @@ from helix_actors.actors.outbox import Outbox
 from helix_actors.chat.interface import History
 from helix_actors.chat.mattermost import stream
 from helix_actors.chat.mattermost.client import Mattermost
+from helix_actors.chat.spool import Spool
 from helix_actors.cli import main
 from helix_actors.control.actions import Actions
 from helix_actors.terminal.process import Process
@@ -102,7 +103,7 @@ async def prepare(services, conversation, *args, prepare=launcher.prepare, **opt
 
 
 async def no_history(*_):
-    return History([], whole=False, through_ms=0)
+    return History(Spool(), whole=False, through_ms=0)
 
 
 async def nothing(*_):

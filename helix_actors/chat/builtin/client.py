@@ -31,6 +31,7 @@ from helix_actors.chat.interface import (
     Presence,
     Reacted,
 )
+from helix_actors.chat.spool import Spool
 from protocols import chat
 from protocols.chat import Attachment, Author, AuthorKind, Post, RoomKind
 
@@ -92,8 +93,13 @@ class BuiltIn:
         return Presence(describe(channel, seats), members, reader=min(members))
 
     async def history(self, seat: str, channel_id: str, after_ms: int) -> History:
-        found, through = await self._db.run(reading.changed_since, _as(seat), channel_id, after_ms)
-        return History([_decode(message) for message in found], not after_ms, through)
+        found = Spool()
+
+        def take(page: list[Message]) -> None:
+            found.add_older([_decode(message) for message in page])
+
+        through = await self._db.run(reading.changed_since, _as(seat), channel_id, after_ms, take)
+        return History(found, not after_ms, through)
 
     async def people(self, seat: str, names: Collection[str]) -> set[str]:
         return await self._db.run(people.among, names)

@@ -1,10 +1,12 @@
 """Reading the built-in chat's posts, as somebody who may see them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from helix_actors.chat.builtin import channels
 from helix_actors.chat.builtin.model import Kind, Message, NotFound, User
 from helix_actors.store.database import Connection, Row
+
+_PAGE = 200
 
 
 def from_rows(rows: Iterable[Row]) -> list[Message]:
@@ -60,12 +62,17 @@ async def thread(db: Connection, user: User, post_id: str) -> list[Message]:
 
 
 async def changed_since(
-    db: Connection, user: User, channel_id: str, after: int
-) -> tuple[list[Message], int]:
-    """Oldest first, and a time up to which none is missing."""
+    db: Connection, user: User, channel_id: str, after: int, take: Callable[[list[Message]], None]
+) -> int:
+    """Hand them over, the newest page first. Return a time up to which none is missing."""
     channel = await channels.readable(db, user, channel_id)
-    rows = await db.fetch(
-        "select * from helix_chat.posts where channel = $1 and changed_at > $2 order by created_at",
-        *(channel_id, after),
-    )
-    return from_rows(rows), channel.clock
+    if channel.clock > after:
+        async with db.transaction():
+            cursor = await db.cursor(
+                """select * from helix_chat.posts where channel = $1 and changed_at > $2
+                   order by created_at desc""",
+                *(channel_id, after),
+            )
+            while rows := await cursor.fetch(_PAGE):
+                take(from_rows(reversed(rows)))
+    return channel.clock

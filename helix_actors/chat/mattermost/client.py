@@ -24,10 +24,12 @@ from helix_actors.chat.mattermost import branching, openness, wire
 from helix_actors.chat.mattermost.history import read_history
 from helix_actors.chat.mattermost.rest import Rest, Upload
 from helix_actors.chat.mattermost.stream import Stream
+from helix_actors.chat.spool import Spool
 from helix_actors.credentials import Bot
 from protocols.chat import Attachment, Author, Channel, Post, RoomKind
 
 _NAMES_KEPT_SECONDS = 60
+_MOST_USERS_KEPT = 10_000
 _BATCH = 100
 
 
@@ -101,15 +103,25 @@ class Mattermost:
 
     async def history(self, seat: str, channel_id: str, after_ms: int) -> History:
         began_ms = max((stream.server_ms for stream in self._streams.values()), default=0)
-        posts, whole = await read_history(partial(self._page, seat, channel_id), after_ms)
-        through_ms = max(began_ms, posts[-1].create_at if posts else 0)
-        return History(await self._decode(seat, posts), whole, through_ms)
+        posts = Spool()
+
+        async def take(page: list[wire.Post]) -> None:
+            posts.add_older(await self._decode(seat, page))
+
+        whole = await read_history(partial(self._page, seat, channel_id), after_ms, take)
+        newest_ms = max((post.created_at for post in posts.landmarks), default=0)
+        return History(posts, whole, max(began_ms, newest_ms))
 
     async def find(self, seat: str, channel_id: str, key: str, after_ms: int) -> str | None:
+        copies: list[str] = []
+
+        async def take(page: list[wire.Post]) -> None:
+            own = (post for post in page if post.user_id == self._bot(seat).user_id)
+            copies[:0] = [p.id for p in own if (p.props or {}).get(wire.KEY_PROP) == key]
+
         fetch = partial(self._page, seat, channel_id)
-        posts, _ = await read_history(fetch, after_ms, with_every_edit=False)
-        own = (post for post in posts if post.user_id == self._bot(seat).user_id)
-        return next((p.id for p in own if (p.props or {}).get(wire.KEY_PROP) == key), None)
+        await read_history(fetch, after_ms, take, with_every_edit=False)
+        return next(iter(copies), None)
 
     async def people(self, seat: str, names: Collection[str]) -> set[str]:
         if trio.current_time() > self._names_expire:
@@ -242,6 +254,8 @@ class Mattermost:
 
     async def _decode(self, seat: str, posts: Sequence[wire.Post]) -> list[Post]:
         authors = {post.user_id: self._users.get(post.user_id) for post in posts}
+        if len(self._users) > _MOST_USERS_KEPT:
+            self._users.clear()
         strangers = [user_id for user_id, user in authors.items() if user is None]
         for user in await self._look_up(seat, "ids", strangers):
             authors[user.id] = self._users[user.id] = user

@@ -16,31 +16,32 @@ _PAGE = 200
 _SINCE_CAP = 1000
 
 Fetch = Callable[..., Awaitable[Page]]
+Take = Callable[[list[Post]], Awaitable[None]]
 
 
 async def read_history(
-    fetch: Fetch, after_ms: int, *, with_every_edit: bool = True
-) -> tuple[list[Post], bool]:
-    """The posts, oldest first, and whether they are all that the channel holds."""
+    fetch: Fetch, after_ms: int, take: Take, *, with_every_edit: bool = True
+) -> bool:
+    """Hand over each post once, the newest page first. Say whether the channel holds no others."""
     floor = max(after_ms - MARGIN_MS, 0)
-    changed = (await fetch(since=floor)).listed if floor else []
-    if with_every_edit and len(changed) >= _SINCE_CAP:
+    since = (await fetch(since=floor)).listed if floor else []
+    if with_every_edit and len(since) >= _SINCE_CAP:
         floor = 0
-    found = {post.id: post for post in changed if not post.original_id}
-    found |= await _walk_back(fetch, floor)
-    return sorted(found.values(), key=lambda post: post.create_at), floor == 0
-
-
-async def _walk_back(fetch: Fetch, floor: int) -> dict[str, Post]:
-    found: dict[str, Post] = {}
+    changed = {post.id: post for post in since if not post.original_id}
+    taken: set[str] = set()
     anchor: dict[str, str] = {}
     number = 0
     while True:
         page = (await fetch(page=number, per_page=_PAGE, **anchor)).listed
-        found |= {post.id: post for post in page}
         oldest = min((post.create_at for post in page), default=0)
-        if len(page) < _PAGE or oldest < floor:
-            return dict(reversed(found.items()))
+        is_last = len(page) < _PAGE or oldest < floor
+        found = {p.id: p for p in changed.values() if is_last or p.create_at > oldest}
+        found |= {post.id: post for post in reversed(page)}
+        fresh = [post for post in found.values() if post.id not in taken]
+        taken.update(found)
+        await take(sorted(fresh, key=lambda post: post.create_at))
+        if is_last:
+            return floor == 0
         if newer := [post for post in page if post.create_at > oldest]:
             anchor, number = {"before": min(newer, key=lambda post: post.create_at).id}, 0
         else:  # a whole page in one millisecond: only an offset gets past it
