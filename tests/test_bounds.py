@@ -1,15 +1,18 @@
 """What is held in memory does not grow with what comes in."""
 
 import tracemalloc
+from contextlib import closing
 
 from helix_actors.chat.mattermost import wire
 from helix_actors.chat.mattermost.history import MARGIN_MS, read_history
 from helix_actors.chat.spool import Spool
+from helix_actors.local.diary import Diary
 from helix_actors.local.enclosures import enclose
 from helix_actors.terminal import transcript
 from helix_actors.terminal.tail import CHUNK, Tail
 from protocols.chat import Author, AuthorKind, Post
-from protocols.transcript import Compacted
+from protocols.local.provider import COMPACTED
+from protocols.transcript import Compacted, UsedTool
 from protocols.vendors import LOCAL, PROVIDERS
 
 ALICE = Author("a", "alice", AuthorKind.HUMAN)
@@ -72,6 +75,15 @@ async def test_a_line_without_end_is_passed_over(tmp_path, monkeypatch):
         tracemalloc.stop()
     assert entries == [Compacted()]
     assert peak < 10 * CHUNK
+
+
+def test_a_diary_is_read_back_to_its_last_compaction_or_as_far_as_is_asked(tmp_path):
+    steps = [f"{n} {'x' * 1000}" for n in range(300)]
+    with closing(Diary(tmp_path, "id")) as diary:
+        for record in [{"tool": "forgotten"}, COMPACTED, *({"tool": step} for step in steps)]:
+            diary.add(record)
+        assert diary.last(10**9) == [UsedTool(step) for step in steps]
+        assert diary.last(2500) == [UsedTool(step) for step in steps[-2:]]
 
 
 def test_images_past_the_total_are_named_but_not_sent(tmp_path):

@@ -8,6 +8,8 @@ from protocols.transcript import Entry, Record, records
 from protocols.vendors import PROVIDERS
 
 _LOCAL = PROVIDERS[provider.Local.name]
+_COMPACTION = b"\n" + provider.encode(provider.COMPACTED)
+_FIRST_READ = 64 * 1024
 
 
 class Diary:
@@ -27,8 +29,15 @@ class Diary:
         return self._file.seek(0, os.SEEK_END)
 
     def last(self, size: int) -> list[Entry]:
-        self._file.seek(max(self.offset - size, 0))
-        return [entry for record in records(self._file) for entry in _LOCAL.decode(record)]
+        """What follows the latest compaction, within that many bytes of the end."""
+        start = self.offset
+        floor, tail = max(start - size, 0), b""
+        while start > floor and _COMPACTION not in tail:
+            step = min(max(len(tail), _FIRST_READ), start - floor)
+            start = self._file.seek(start - step)
+            tail = self._file.read(step) + tail
+        lines = tail.rpartition(_COMPACTION)[2].split(b"\n")
+        return [entry for record in records(lines) for entry in _LOCAL.decode(record)]
 
     def add(self, record: Record) -> list[Entry]:
         self._write(provider.encode(record))

@@ -96,6 +96,22 @@ async def test_children_start_in_order_and_stop_in_reverse(autojump_clock):
     assert events(log, "gone") == "ba"
 
 
+async def test_hints_that_come_during_a_coalesced_task_run_it_just_once_more(autojump_clock):
+    log = []
+
+    async def look(where):
+        await trio.sleep(1)
+        return where
+
+    async with open_tree(boss(worker("a", log))) as tree:
+        await tree.started()
+        log.clear()
+        for pause in (0.5, 10, 10):
+            await tree.ref("a").ask(Run(lambda a: [a.coalesce(look, w) for w in "xy" * 500]))
+            await trio.sleep(pause)
+        assert sorted(log) == list("xxxyyy")
+
+
 async def test_a_cancelled_tree_still_stops_in_order(autojump_clock):
     log = []
     with trio.move_on_after(10):

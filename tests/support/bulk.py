@@ -3,7 +3,8 @@
 import json
 from pathlib import Path
 
-from protocols.vendors import PROVIDERS
+from protocols.local.provider import COMPACTED, encode
+from protocols.vendors import LOCAL, PROVIDERS
 
 _RECORD = json.dumps({"type": "padding", "text": "x" * 10_000}).encode() + b"\n"
 
@@ -15,17 +16,12 @@ def pad(team, question, provider, size):
     (path,) = team.helix.home.state.glob(pattern)
     with path.open("ab") as transcript:
         transcript.writelines([_RECORD] * (size // len(_RECORD)))
+        if provider == LOCAL:  # none grows long without one
+            transcript.write(encode(COMPACTED))
     return path
 
 
 def bytes_read(helix):
-    """By the daemon's own threads. The figure for its process would take in its children's."""
-    threads = Path(f"/proc/{helix.process.pid}/task").glob("*/io")
-    return sum(map(_read_by, threads))
-
-
-def _read_by(thread):
-    try:
-        return int(thread.read_text().split()[1])
-    except (FileNotFoundError, ProcessLookupError):
-        return 0
+    """By its one thread of work. The figure for the process would take in its children's."""
+    pid = helix.process.pid
+    return int(Path(f"/proc/{pid}/task/{pid}/io").read_text().split()[1])
