@@ -54,6 +54,7 @@ bench: $(TOOLS) $(PAGE) $(PROGRAMS) $(HERMES) bubblewrap openssh chromium
 	$(BIN)/python -m bench.orders
 	$(BIN)/python -m bench.flood
 	$(BIN)/python -m bench.crowd
+	$(BIN)/python -m bench.transcript local claude
 	$(BIN)/python -m bench.peers
 
 chaos: $(TOOLS) $(PAGE) $(PROGRAMS) bubblewrap

@@ -16,36 +16,34 @@ _PAGE, _GLANCE = 200, 10
 _SINCE_CAP = 1000
 
 Fetch = Callable[..., Awaitable[Page]]
+Take = Callable[[list[Post]], Awaitable[None]]
 
 
 async def read_history(
-    fetch: Fetch, after_ms: int, *, with_every_edit: bool = True
-) -> tuple[list[Post], bool]:
-    """The posts, oldest first, and whether they are all that the channel holds."""
+    fetch: Fetch, after_ms: int, take: Take, *, with_every_edit: bool = True
+) -> bool:
+    """Hand over each post once, the newest page first. Say whether the channel holds no others."""
     floor = max(after_ms - MARGIN_MS, 0)
-    changed = (await fetch(since=floor)).listed if floor else []
-    if with_every_edit and len(changed) >= _SINCE_CAP:
+    since = (await fetch(since=floor)).listed if floor else []
+    if with_every_edit and len(since) >= _SINCE_CAP:
         floor = 0
-    found = {post.id: post for post in changed if not post.original_id}
-    found |= {p.id: p for p in (await _walk_back(fetch, floor)).values() if p.create_at >= floor}
-    return sorted(found.values(), key=lambda post: post.create_at), floor == 0
-
-
-async def _walk_back(fetch: Fetch, floor: int) -> dict[str, Post]:
-    if floor:  # most channels have had few posts since, and all are looked at now and then
-        page = (await fetch(page=0, per_page=_GLANCE)).listed
-        if len(page) < _GLANCE or page[-1].create_at < floor:
-            return {post.id: post for post in reversed(page)}
-    found: dict[str, Post] = {}
+    changed = {post.id: post for post in since if not post.original_id}
+    taken: set[str] = set()
     anchor: dict[str, str] = {}
-    number = 0
+    number, size = 0, _GLANCE if floor else _PAGE  # most channels have had few posts since
     while True:
-        page = (await fetch(page=number, per_page=_PAGE, **anchor)).listed
-        found |= {post.id: post for post in page}
+        page = (await fetch(page=number, per_page=size, **anchor)).listed
         oldest = min((post.create_at for post in page), default=0)
-        if len(page) < _PAGE or oldest < floor:
-            return dict(reversed(found.items()))
+        is_last = len(page) < size or oldest < floor
+        found = {p.id: p for p in changed.values() if is_last or p.create_at > oldest}
+        found |= {post.id: post for post in reversed(page) if post.create_at >= floor}
+        fresh = [post for post in found.values() if post.id not in taken]
+        taken.update(found)
+        await take(sorted(fresh, key=lambda post: post.create_at))
+        if is_last:
+            return floor == 0
         if newer := [post for post in page if post.create_at > oldest]:
             anchor, number = {"before": min(newer, key=lambda post: post.create_at).id}, 0
-        else:  # a whole page in one millisecond: only an offset gets past it
+        elif size == _PAGE:  # a whole page in one millisecond: only an offset gets past it
             number += 1
+        size = _PAGE
