@@ -3,10 +3,13 @@
 import logging
 import socket
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 
 import hypercorn
-import hypercorn.trio
+import hypercorn.trio.run
 import trio
+from hypercorn.events import Event
+from hypercorn.trio.tcp_server import TCPServer
 from starlette.types import ASGIApp
 
 from helix_actors.errors import HelixError
@@ -16,6 +19,16 @@ from supervisors import Actor, Ref
 
 _RETRY_SECONDS = 60
 _EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+
+
+class _Connection(TCPServer):
+    async def protocol_send(self, event: Event) -> None:
+        # Hypercorn hangs up without its lock. A frame sent just then would end every connection.
+        with suppress(trio.BusyResourceError):
+            await super().protocol_send(event)
+
+
+hypercorn.trio.run.TCPServer = _Connection  # type: ignore[attr-defined]
 
 
 class Listener(Actor):
