@@ -92,7 +92,7 @@ def time_plugins_tree(member, team, count):
         for n in range(count)
     ]
     tree = tree_of([{key: each[key] for key in ("id", "name")} for each in channels])
-    overview = {"me": {"operator": True}, "tree": tree, "seats": [], "activity": {}}
+    overview = {"me": {"operator": True}, "tree": tree, "seats": [], "seated": [], "activity": {}}
     page, waiting = member.page, []
     page.route("**/users/*/channels", lambda route: route.fulfill(json=[home, *channels]))
     page.route("**/api/overview", lambda route: waiting.append(route))

@@ -57,7 +57,7 @@ class _Examination:
             if config and config.mattermost:
                 rest = Rest(config.mattermost.url, TOKEN_CURE)
                 await stack.enter_async_context(aclosing(rest))
-                check = partial(plugin.check, rest, self._credentials)
+                check = partial(plugin.check, rest, self._credentials, config.web.host)
                 nursery.start_soon(self._record, "plugin", check)
                 for seat in config.seats:
                     nursery.start_soon(self._check_bot, BotChecks(rest, self._credentials, seat))

@@ -12,6 +12,8 @@ ID = "helix"
 FILE = "helix-plugin.tar.gz"
 PATH = f"/plugins/{ID}"
 """Mattermost keeps it for the plugin's server, so a proxy can give it to the daemon."""
+ONLY_FROM = "only Mattermost's own page"
+"""In the refusal of any other caller, by which the doctor knows that it has reached Helix."""
 
 _BUILT = Path(__file__).parents[1] / "web/static/plugin"
 _MAIN = "main.js"

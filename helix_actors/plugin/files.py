@@ -55,7 +55,7 @@ class Files:
         found = await self._db.run(keeps.carrier, post_id)
         channel = found.post.channel_id if found else await member.session.channel_of(post_id)
         if channel and await member.can_read(channel):
-            if not found and await self._db.run(keeps.has_seats, channel):
+            if not found and channel in await self._db.run(keeps.seated, [channel]):
                 with trio.move_on_after(_CAPTURE_SECONDS):  # the browser heard of it first
                     (self._root / ROOMS / channel).tell(CatchUp())
                     await caught_up(self._root, channel)

@@ -7,6 +7,7 @@ from starlette.requests import HTTPConnection, Request
 
 from helix_actors.chat.builtin.model import Forbidden, NotFound
 from helix_actors.chat.mattermost.sessions import Session
+from helix_actors.plugin.bundle import ONLY_FROM
 from helix_actors.web.gate import Gate, NotLoggedIn, Visitor
 from protocols.plugin import is_same_origin
 
@@ -41,7 +42,7 @@ class PluginGate(Gate[Member]):
         # A browser names the origin of every WebSocket, and of each marked request from elsewhere.
         is_marked = MARK in headers if isinstance(connection, Request) else "Origin" in headers
         if not (is_marked and self.is_mattermosts(headers.get("Origin", chat.site_url))):
-            raise Forbidden(f"only Mattermost's own page, at {chat.site_url}, may ask that")
+            raise Forbidden(f"{ONLY_FROM}, at {chat.site_url}, may ask that")
         if (session := await chat.sessions.open(connection.cookies.get(_COOKIE, ""))) is None:
             raise NotLoggedIn("you are not logged in to Mattermost")
         name = session.user.username

@@ -1,6 +1,6 @@
 """Each `keep`, from the commit that captures it to the one that answers it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from attrs import frozen
 
@@ -40,9 +40,10 @@ async def carrier(db: Connection, chat_id: str) -> Carrier | None:
     return Carrier(row["id"], posts.from_row(row, row["channel"]), row["seats"]) if row else None
 
 
-async def has_seats(db: Connection, channel_id: str) -> bool:
-    query = f"select exists ({_SEATS}) from rooms where chat_id = $1"
-    return bool(await db.fetchval(query, channel_id))
+async def seated(db: Connection, channel_ids: Collection[str]) -> list[str]:
+    """Those of the channels that have a seat."""
+    query = f"select chat_id from rooms where chat_id = any($1) and exists ({_SEATS}) order by id"
+    return [chat_id for (chat_id,) in await db.fetch(query, list(channel_ids))]
 
 
 async def keep_one(db: Connection, post_id: int, seat: str, entry: Entry, person: str) -> None:

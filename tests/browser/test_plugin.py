@@ -3,6 +3,7 @@
 import gzip
 import re
 from contextlib import suppress
+from functools import partial
 
 import httpx
 import pytest
@@ -136,7 +137,7 @@ def test_a_council_is_built_from_the_draft_and_watched_to_its_close(visit, team,
     me.click("Council")
     expect(me.dialog.get_by_label("Question")).to_have_value(question)
     expect(me.dialog.get_by_role("checkbox", checked=True)).to_have_count(2)
-    me.dialog.get_by_label("Role of bo").fill("the sceptic")
+    me.dialog.get_by_label("Role of bo").press_sequentially("the sceptic")
     me.click("Open the council")
     expect(seat(me, "bo")).to_contain_text("the sceptic")
     expect(me.box).to_be_empty()
@@ -203,12 +204,16 @@ def test_a_file_is_for_its_message_only_until_somebody_chooses_the_library(visit
     assert library() == ["a.txt", "b.txt"]
 
 
-def test_a_choice_that_cannot_be_met_says_so(visit, team):
-    me = visit(channel=team.room())
+def test_the_buttons_leave_with_the_seat_and_a_choice_that_cannot_be_met_says_so(visit, team):
+    me = visit(channel=(room := new_room(team, "ada")))
     attach(me, "a.txt")
     me.click("This message only")
     me.click("Add to the library")
     me.click("Done")
+    buttons = me.page.get_by_role("button", name=re.compile("^(Council|1 for the library)$"))
+    expect(buttons).to_have_count(2)
+    team.site.admin.api("DELETE", f"/channels/{room.id}/members/{team.site.user_id('ada')}")
+    soon(me, partial(expect(buttons).to_have_count, 0))
     with me.failing_requests():
         me.click("Send")
         expect(me.page.get_by_role("alert")).to_contain_text("no channel that you share with")
@@ -319,6 +324,38 @@ def test_a_page_from_another_origin_is_refused_though_its_browser_has_the_cookie
     assert marked == "blocked"
     assert "only Mattermost's own page" in terminal
     assert team.helix.call("status")["seats"]["bo"]["state"] != "stopped"
+
+
+def test_a_tree_that_cannot_be_drawn_hides_no_channel(visit, team):
+    plant(team, room := new_room(team, "ada"))
+    me = visit()
+    expect(me.listed(room.name)).to_be_hidden()
+
+    def spoil(route):
+        answer = route.fetch()
+        route.fulfill(response=answer, json=answer.json() | {"activity": None})
+
+    me.page.route("**/api/overview", spoil)
+    soon(me, expect(me.page.get_by_role("alert")).to_be_visible)
+    expect(me.listed(room.name)).to_be_visible()
+    me.page.unroute_all(behavior="wait")
+    me.errors[:] = [error for error in me.errors if "TypeError" not in error]
+
+
+def test_on_react_16_it_stays_off(visit):
+    def age(route):
+        answer = route.fetch()
+        route.fulfill(response=answer, body=answer.text() + '\n;React.version = "16.14.0"')
+
+    said = []
+
+    def prepare(page):
+        page.route("**/react-17.js", age)
+        page.on("console", lambda message: said.append(message.text))
+
+    me = visit(prepare=prepare, react=17)
+    expect(me.page.get_by_role("button", name=PANEL)).to_have_count(0)
+    assert "Helix's plugin needs Mattermost 7.7 or later" in said
 
 
 def test_the_ordinary_sidebar_returns_while_helix_refuses_or_is_down(visit, team):

@@ -3,13 +3,21 @@
 import json
 import re
 import tarfile
+import threading
+from contextlib import aclosing, contextmanager
+from functools import partial
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import httpx
 import pytest
 import trio
 from trio_websocket import open_websocket_url
 
+from helix_actors.chat.mattermost.rest import Rest
 from helix_actors.control.actions import _DESKS
+from helix_actors.credentials import Credentials
+from helix_actors.doctor.findings import Note
+from helix_actors.doctor.plugin import check
 from tests.support import council
 from tests.support.helix import Helix, eventually
 from tests.support.mattermost.client import Site
@@ -18,15 +26,23 @@ from tests.support.model.server import ModelServer
 from tests.support.talk import Script, open_team
 
 SEATS = {name: {"account": "local"} for name in ("helix", "ada")}
+WITH_A_TERMINAL = {"cy": {"account": "claude"}}
 ACTIONS = [desk.prefix + name for desk in _DESKS for name in vars(desk) if name[0] != "_"]
 ELSEWHERE = "http://127.0.0.1:1"
 
 
 @pytest.fixture(scope="module")
 def team(tmp_path_factory):
-    with open_team(tmp_path_factory.mktemp("plugin"), SEATS) as team, httpx.Client() as team.http:
+    with open_plugin(tmp_path_factory.mktemp("plugin"), SEATS | WITH_A_TERMINAL) as team:
+        yield team
+
+
+@contextmanager
+def open_plugin(directory, seats, **options):
+    with open_team(directory, seats, **options) as team, httpx.Client() as team.http:
         team.name_operators("alice")
-        team.api = team.helix.call("status")["web"]["url"].rstrip("/") + "/plugins/helix/api/"
+        team.web = team.helix.call("status")["web"]["url"].rstrip("/")
+        team.api = f"{team.web}/plugins/helix/api/"
         yield team
 
 
@@ -42,15 +58,22 @@ def ask(team, person, path, body=None, **headers):
     return team.http.request(method, team.api + path, json=body, headers=sent)
 
 
-def terminal(team, person, origin):
-    """Why it was closed."""
+def terminal(team, person, origin, meanwhile=None, **greeting):
+    """Why it was closed. `meanwhile` is called once it shows a screen."""
     headers = [("Cookie", f"MMAUTHTOKEN={person.token}"), *[("Origin", origin)] * bool(origin)]
 
     async def listen():
         address = "ws" + team.api.removeprefix("http") + "terminal"
         async with open_websocket_url(address, extra_headers=headers) as socket:
-            await socket.send_message(json.dumps({"seat": "helix"}))
-            return json.loads(await socket.get_message())["error"]
+            await socket.send_message(json.dumps({"seat": "helix", **greeting}))
+            frame = json.loads(await socket.get_message())
+            if meanwhile:
+                assert "error" not in frame
+                meanwhile()
+            with trio.fail_after(60):
+                while "error" not in frame:
+                    frame = json.loads(await socket.get_message())
+            return frame["error"]
 
     return trio.run(listen)
 
@@ -89,6 +112,14 @@ def test_a_member_an_ended_login_and_another_origin_are_refused_every_action(tea
         assert "Mattermost's own page" in terminal(team, team.alice, origin)
 
 
+def test_a_logout_closes_a_terminal_that_is_open(team):
+    alice, room = team.site.person("alice"), team.room("cy")
+    team.answer(team.ask("@cy", channel=room))
+    log_out = partial(alice.api, "POST", "/users/logout")
+    why = terminal(team, alice, team.site.url, log_out, seat="cy", room=room.name)
+    assert "not logged in" in why
+
+
 def test_only_mattermosts_page_may_read_an_answer(team):
     for origin, allowed in ((team.site.url, team.site.url), (ELSEWHERE, None)):
         asking = {"Origin": origin, "Access-Control-Request-Method": "POST"}
@@ -109,12 +140,15 @@ def test_people_see_the_nodes_work_and_councils_of_their_own_channels(team):
 
     seen = ask(team, sam, "overview").json()
     assert (seen["tree"], seen["activity"]) == ([], {})
+    assert room.id not in seen["seated"]
     assert ask(team, sam, f"channels/{room.id}/councils").status_code == 404
     assert "no council" in ask(team, sam, f"councils/{number}").json()["error"]
     assert ask(team, sam, "channels/me%3Fx=/councils").status_code == 404
 
-    team.site.add(room, sam)
+    for channel in (room, seatless := team.room()):
+        team.site.add(channel, sam)
     seen = ask(team, sam, "overview").json()
+    assert {room.id, seatless.id} & set(seen["seated"]) == {room.id}
     assert [node["name"] for node in seen["tree"]] == ["shop"]
     assert {"seat": "ada", "state": "working"} in seen["activity"][room.id]
     assert {"name": "ada", "state": "working"} in seen["seats"]
@@ -175,6 +209,62 @@ def test_init_installs_it_and_the_doctor_knows(team):
         "plugin", "install", "--admin-token-file", token
     )
     assert re.search("ok +plugin +enabled", team.helix.run("doctor").stdout)
+
+
+def test_a_saved_bundle_knows_the_daemons_port(tmp_path):
+    with ModelServer(Script()) as model:
+        helix = Helix(tmp_path, None, model, SEATS, web={"port": 7999})
+    helix.save()
+    file = tmp_path / "my plugin.tar.gz"
+    assert str(file) in helix.cli("plugin", "save", "-o", file)
+    with tarfile.open(file) as bundle:
+        assert b'"7999"' in bundle.extractfile("helix/webapp/main.js").read()
+    assert "another --output" in helix.refusal("plugin", "save", "-o", tmp_path / "no" / "file")
+
+
+class Proxy(BaseHTTPRequestHandler):
+    """It strips the subpath /good for Helix. Under any other, it has an error of its own."""
+
+    def do_GET(self):
+        body = b'{"error": "no route"}'
+        if self.path.startswith("/good/"):
+            body = httpx.get(self.server.helix + self.path.removeprefix("/good")).content
+        self.send_response_only(403)
+        self.end_headers()
+        self.wfile.write(body)
+
+
+def test_the_site_url_decides_the_origin_the_links_and_what_the_doctor_tries(standin, tmp_path):
+    with (
+        Site(standin.url, standin.admin_token) as site,
+        open_plugin(tmp_path, {"ada": SEATS["ada"]}, site=site) as team,
+        HTTPServer(("127.0.0.1", 0), Proxy) as proxy,
+    ):
+        proxy.helix, outside = team.web, f"http://127.0.0.1:{proxy.server_port}"
+        post = team.say("A zebra")
+        team.helix.trace(post)
+        assert ask(team, team.alice, "overview", Origin=outside).status_code == 403
+        standin.set_site_url(f"{outside}/good")
+        eventually(lambda: ask(team, team.alice, "overview", Origin=outside).is_success)
+        assert ask(team, team.alice, "overview").is_success
+        assert f"{outside}/good/_redirect/pl/{post['id']}" in team.use("search", query="zebra")
+
+        async def examine(web_host):
+            async with aclosing(Rest(standin.url, "")) as rest:
+                return await check(rest, Credentials(team.helix.home), web_host)
+
+        threading.Thread(target=proxy.serve_forever, args=[0.01], daemon=True).start()
+        try:
+            assert f"who open {outside}/good" in trio.run(examine, "127.0.0.1")
+            standin.set_site_url(f"{outside}/bad")
+            with pytest.raises(Note, match="have the proxy pass it on"):
+                trio.run(examine, "127.0.0.1")
+        finally:
+            proxy.shutdown()
+        standin.set_site_url("http://chat.example.test:8065")  # which needs no proxy, nor request
+        assert "enabled" in trio.run(examine, "0.0.0.0")
+        with pytest.raises(Note, match=r"set `\[web\] host`"):
+            trio.run(examine, "127.0.0.1")
 
 
 def test_where_uploads_are_off_the_bundle_is_written_instead(standin, tmp_path):

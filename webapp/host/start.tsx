@@ -16,6 +16,12 @@ window.basename = BASE;
 window.WebappUtils = { browserHistory: { push: (path) => void navigate(path) } };
 document.documentElement.dataset.theme = options.get("theme") ?? "light";
 
+// Typing anywhere but in a field goes to the composer. From here, a shadow tree has no fields.
+document.addEventListener("keydown", ({ key }) => {
+  if (key.length === 1 && !document.activeElement?.matches("input, textarea"))
+    document.querySelector("textarea")?.focus();
+});
+
 await listen((message) => {
   const { event = "", data } = message;
   if (["posted", "post_edited", "post_deleted"].includes(event)) {

@@ -59,7 +59,9 @@ class Mattermost:
     async def check(self, seat: str) -> None:
         self._load_bots()  # `helix init` may have replaced a token
         await self._call(seat, "GET", "/users/me")
-        settings = await self._call(seat, "GET", "/config/client", format="old")
+        self._follow(await self._call(seat, "GET", "/config/client", format="old"))
+
+    def _follow(self, settings: Mapping[str, str]) -> None:
         self.post_length = int(settings.get("MaxPostSize") or self.post_length)
         self.file_bytes = int(settings.get("MaxFileSize") or self.file_bytes)
         self.site_url = settings.get("SiteURL") or self._rest.url
@@ -245,10 +247,17 @@ class Mattermost:
                 return None if reaction["user_id"] in self._seats else Reacted(reaction["post_id"])
             case "leave_team" if data.get("user_id") in self._seats:
                 return Gap()  # it has left every channel there, and no event says which
+        self._note(frame.event, data)
+        return None
+
+    def _note(self, event: str | None, data: Mapping[str, Any]) -> None:
+        """Some events only outdate what is remembered here."""
+        match event:
             case "user_updated" | "new_user":
                 self._users.pop(data.get("user", {}).get("id"), None)
                 self._names_expire = 0
-        return None
+            case "config_changed":
+                self._follow(data["config"])
 
     async def _decode(self, seat: str, posts: Sequence[wire.Post]) -> list[Post]:
         authors = {post.user_id: self._users.get(post.user_id) for post in posts}

@@ -78,7 +78,6 @@ class StandIn:
     bot_creation = setting("bot_creation")
     plugin_uploads = setting("plugin_uploads")
     plugins = setting("plugins")
-    site_url = setting("site_url")
     webapp = setting("webapp")
     max_file_size = setting("max_file_size")
 
@@ -168,6 +167,12 @@ class StandIn:
         await stopped.wait()
         self._hub.connections.clear()
         self._state.pending.clear()
+
+    @on_loop
+    def set_site_url(self, url):
+        """As an admin does in the System Console."""
+        self._state.site_url = url
+        self._hub.publish(self._state.users, "config_changed", {"config": {"SiteURL": url}})
 
     def restart(self):
         self.stop()

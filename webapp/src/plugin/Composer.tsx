@@ -15,8 +15,8 @@ const Builder = lazy(() => import("./Builder"));
 
 export function Composer(editor: EditorProps) {
   const overview = useOverview();
-  const { fileInfos } = editor.draft;
-  if (!overview) return null;
+  const { channelId, fileInfos } = editor.draft;
+  if (!overview?.seated.includes(channelId)) return null;
   return (
     <Island place="composer">
       {overview.me.operator && <CouncilButton {...editor} />}

@@ -25,5 +25,5 @@ export function HiddenRows({ names }: { names: ReadonlyMap<string, string> }) {
     mark();
     return () => observer.disconnect();
   }, [names]);
-  return <style>{RULE}</style>;
+  return window.ReactDOM.createPortal(<style>{RULE}</style>, document.head);
 }

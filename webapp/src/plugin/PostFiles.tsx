@@ -15,8 +15,13 @@ import { choose, filesOf, keep, toKeep } from "./library";
 
 const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
-export function PostFiles({ post: { id, channel_id, root_id, file_ids } }: { post: Post }) {
-  const isAwaited = useSignal(toKeep).some((file) => file_ids?.includes(file));
+interface Props {
+  post: Post;
+  /** One of its files is meant for the library, and not yet in it. */
+  isAwaited: boolean;
+}
+
+export function PostFiles({ post: { id, channel_id, root_id }, isAwaited }: Props) {
   const read = useCallback(() => filesOf(id), [id]);
   const { data: files, problem, refresh } = usePolled(read, NEVER_MS);
   useEffect(
@@ -28,7 +33,7 @@ export function PostFiles({ post: { id, channel_id, root_id, file_ids } }: { pos
       }),
     [id, channel_id, root_id, refresh],
   );
-  if (!files && !(problem && isAwaited)) return null; // as in any channel that has no seat
+  if (!files && !(problem && isAwaited)) return null; // as for a post from before its seat came
   return (
     <Island place="post">
       {!files && <Problem text={`not added to the library: ${problem ?? ""}`} />}

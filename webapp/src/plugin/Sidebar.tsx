@@ -17,7 +17,14 @@ const flatList = remembered("flat", false);
 
 export function Sidebar() {
   const overview = useOverview();
-  return overview && <Workspaces overview={overview} />;
+  // All is in the island, so that a fault in the tree also gives the list its rows back.
+  return (
+    overview && (
+      <Island place="sidebar">
+        <Workspaces overview={overview} />
+      </Island>
+    )
+  );
 }
 
 function Workspaces({ overview: { me, tree, seats, activity } }: { overview: Overview }) {
@@ -27,34 +34,32 @@ function Workspaces({ overview: { me, tree, seats, activity } }: { overview: Ove
   return (
     <>
       {planted && !flat && <HiddenRows names={names} />}
-      <Island place="sidebar">
-        <nav aria-label="Helix">
-          <header>
-            <h2>{planted ? "Workspaces" : "Helix"}</h2>
-            {planted && (
-              <IconButton
-                icon={List}
-                label="Also list these channels below"
-                aria-pressed={flat}
-                onClick={() => flatList.set(!flat)}
-              />
-            )}
-            {me.operator && (
-              <IconButton icon={Gauge} label="Operator" onClick={() => dialog.set(<Operator />)} />
-            )}
-          </header>
-          {planted && <SidebarTree nodes={nodes} names={names} activity={activity} />}
-          <ul className="hx-seat-states" aria-label="Seats">
-            {seats.map(({ name, state }) => (
-              <li key={name} title={`${name}: ${state}`}>
-                <span className="hx-dot" data-tone={toneOf(state)} role="img" aria-label={state} />
-                {name}
-                {toneOf(state) !== "good" && <small aria-hidden>{state}</small>}
-              </li>
-            ))}
-          </ul>
-        </nav>
-      </Island>
+      <nav aria-label="Helix">
+        <header>
+          <h2>{planted ? "Workspaces" : "Helix"}</h2>
+          {planted && (
+            <IconButton
+              icon={List}
+              label="Also list these channels below"
+              aria-pressed={flat}
+              onClick={() => flatList.set(!flat)}
+            />
+          )}
+          {me.operator && (
+            <IconButton icon={Gauge} label="Operator" onClick={() => dialog.set(<Operator />)} />
+          )}
+        </header>
+        {planted && <SidebarTree nodes={nodes} names={names} activity={activity} />}
+        <ul className="hx-seat-states" aria-label="Seats">
+          {seats.map(({ name, state }) => (
+            <li key={name} title={`${name}: ${state}`}>
+              <span className="hx-dot" data-tone={toneOf(state)} role="img" aria-label={state} />
+              {name}
+              {toneOf(state) !== "good" && <small aria-hidden>{state}</small>}
+            </li>
+          ))}
+        </ul>
+      </nav>
     </>
   );
 }

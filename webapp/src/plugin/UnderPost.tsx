@@ -3,6 +3,7 @@ import { CouncilLink } from "./CouncilLink";
 import { councils } from "./councils";
 import { useMattermost } from "./host";
 import { Island } from "./Island";
+import { toKeep } from "./library";
 import { useOverview } from "./overview";
 import { PostFiles } from "./PostFiles";
 
@@ -11,7 +12,11 @@ export function UnderPost({ postId }: { postId: string }) {
   const post = useMattermost(({ posts }) => posts.posts[postId]);
   const council = useSignal(councils).findLast(({ thread }) => thread === postId);
   const overview = useOverview();
+  const chosen = useSignal(toKeep);
   if (!overview || !post || post.id === post.pending_post_id) return null;
+  const files = post.file_ids ?? [];
+  const isAwaited = files.some((file) => chosen.includes(file)); // even if its seat has left
+  const hasChoice = isAwaited || (files.length > 0 && overview.seated.includes(post.channel_id));
   return (
     <>
       {council && (
@@ -19,7 +24,7 @@ export function UnderPost({ postId }: { postId: string }) {
           <CouncilLink council={council} />
         </Island>
       )}
-      {Boolean(post.file_ids?.length) && <PostFiles key={post.id} post={post} />}
+      {hasChoice && <PostFiles key={post.id} post={post} isAwaited={isAwaited} />}
     </>
   );
 }

@@ -12,6 +12,7 @@ export const daemon = connect({
 /** A bare Mattermost has Helix on another port of its host. Behind a proxy, they share one. */
 function addressOf(where: string): URL {
   const { protocol, hostname, port, origin } = location;
-  const root = protocol === "http:" && port ? `http://${hostname}:${host.port}` : origin + BASE;
+  const isBare = protocol === "http:" && port && !BASE; // a subpath's cookie is sent only there
+  const root = isBare ? `http://${hostname}:${host.port}` : origin + BASE;
   return new URL(root + API + where);
 }

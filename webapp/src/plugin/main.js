@@ -5,6 +5,9 @@
   let running;
   window.registerPlugin("helix", {
     initialize(registry, store) {
+      // An older React never hears of a click in a shadow tree.
+      if (parseInt(window.React.version) < 17)
+        return console.warn("Helix's plugin needs Mattermost 7.7 or later");
       running = import("./__START__").then(({ start }) => start(registry, store, built));
       return running.then(() => undefined);
     },

@@ -11,6 +11,8 @@ export interface Overview {
   me: { name: string; operator: boolean };
   tree: TreeNode[];
   seats: { name: string; state: string }[];
+  /** This person's channels that have a seat. Only those have councils and a library. */
+  seated: string[];
   /** By channel. */
   activity: Record<string, Activity[] | undefined>;
 }
