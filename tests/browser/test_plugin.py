@@ -355,7 +355,7 @@ def test_on_react_16_it_stays_off(visit):
 
     me = visit(prepare=prepare, react=17)
     expect(me.page.get_by_role("button", name=PANEL)).to_have_count(0)
-    assert "Helix's plugin needs Mattermost 7.7 or later" in said
+    assert "Helix's plugin needs a newer Mattermost, with React 17 or later" in said
 
 
 def test_the_ordinary_sidebar_returns_while_helix_refuses_or_is_down(visit, team):
