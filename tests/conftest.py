@@ -1,5 +1,6 @@
 import os
 import signal
+from collections import defaultdict
 
 import pytest
 from hypothesis import settings
@@ -18,6 +19,21 @@ def pytest_configure():
     signal.signal(signal.SIGINT, signal.default_int_handler)
     if "HELIX_TEST_MATTERMOST_URL" not in os.environ:
         go_offline()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    cases = defaultdict(list)
+    for item in items:
+        if (sweep := item.get_closest_marker("sweep")) and not item.get_closest_marker(
+            "exhaustive"
+        ):
+            cases[item.path, item.originalname, *sweep.args].append(item)
+    for (_, name, stride), same in cases.items():
+        # Each test begins elsewhere, so that every vendor and chat has its share.
+        for number, item in enumerate(same, start=len(name) % min(stride, len(same))):
+            if number % min(stride, len(same)):
+                item.add_marker("exhaustive")
 
 
 def pytest_collection_finish(session):

@@ -42,7 +42,7 @@ def test_the_landmarks_are_what_bears_on_earlier_posts():
 
 
 async def test_pages_and_deletions_merge_into_one_order():
-    posts = [wire.Post.model_construct(id=str(n), create_at=n // 3) for n in range(900)]
+    posts = [wire.Post.model_construct(id=str(n), create_at=n // 3 + 1) for n in range(900)]
     deleted = {"1", "450", "700", "899"}
 
     async def fetch(since=None, page=0, per_page=None, before=None):

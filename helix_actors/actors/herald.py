@@ -113,11 +113,11 @@ class Herald(Actor):
 
     def _progress(self, turn: Unfinished) -> str | None:
         patience = self._services.config.limits.progress_seconds
+        if not (bench := self._services.benches.of_turn(turn.active_id)):
+            return None  # after a restore, the chat may yet show that it has ended
         if turn.ahead:
             is_due = turn.has_post or turn.seconds >= patience
             return queued(turn.ahead, turn.working_for) if is_due else None
-        if not (bench := self._services.benches.of_turn(turn.turn_id)):
-            return None
         now, waiting = bench.progress(), bool(bench.askings)
         if not turn.has_post and (
             waiting or not is_worth_a_post(turn.seconds, patience, now.steps)

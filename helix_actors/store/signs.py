@@ -40,6 +40,8 @@ class Unfinished:
     progress_key: str
     has_post: bool
     in_council: bool
+    active_id: int
+    """The turn at the head of its mailbox."""
 
 
 @frozen
@@ -85,7 +87,7 @@ async def unfinished(db: Connection) -> list[Unfinished]:
                        else next.changed_at end)::float,
                    next.ahead, (select author_name from posts where id = active.post_id),
                    {_key("next")}, exists (select from outbox where key = {_key("next")}),
-                   is_cue
+                   is_cue, active.id
             from turns active join conversations c on c.id = conversation_id
             join rooms on rooms.id = room_id, lateral (
                 select turns.*, 0 as ahead from turns where id = active.id

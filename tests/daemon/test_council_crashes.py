@@ -77,6 +77,7 @@ def steer(team):
 @on_mattermost
 @pytest.mark.parametrize("when", [pytest.param("before", marks=pytest.mark.exhaustive), "after"])
 @pytest.mark.parametrize("event", [*DEBATED.split(), *STEERED.split()])
+@pytest.mark.sweep(3)
 def test_killed_at_each_kind_of_event(team, die_at, event, when):
     die_at("store.minutes", "add", when, f"event={event}(")
     debate(team, NAMES) if event in DEBATED.split() else steer(team)

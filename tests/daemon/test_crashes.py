@@ -37,6 +37,7 @@ def strike(team, target):
 @pytest.mark.parametrize(
     "target", ["program", "seat", "conversation", "pty", "watcher", "operator"]
 )
+@pytest.mark.sweep(4)
 def test_five_queued_turns_survive(team, target):
     helix = team.helix
     provider_id = helix.trace(team.opening)["turns"][0]["provider_id"]
@@ -59,6 +60,7 @@ def test_five_queued_turns_survive(team, target):
     assert any(team.opening["tag"] in prompt for prompt in history)
 
 
+@pytest.mark.sweep(3)
 def test_a_turn_that_kills_the_program_three_times_is_set_aside(team):
     def kill(_):
         os.kill(team.helix.program_pid("ada", team.channel), signal.SIGKILL)

@@ -126,7 +126,7 @@ def test_commands_in_one_room_find_nothing_of_another_or_of_helix(team):
     assert "found 0 files" in run(team, "ada", counted)
     assert re.search("found [1-9]", run(team, "ada", counted, channel=direct))
     assert "found 0 files" in run(
-        team, "ada", "echo found $(grep -la 'suppor[t].faulty' /proc/*/cmdline | wc -l) files"
+        team, "ada", "echo found $(grep -la 'forkserve[r]' /proc/*/cmdline | wc -l) files"
     )
 
 

@@ -59,6 +59,7 @@ def test_each_state_has_one_reaction_and_work_shows_as_typing(team):
     shows(team, failing, "white_check_mark")
 
 
+@pytest.mark.sweep(2)
 def test_a_long_turn_has_one_post_that_is_kept_up_and_survives_a_kill(team):
     first, second = Hold(Run("echo '`two` @all'")), Hold(Say("the answer"))
     question = team.ask("@ada", Run("echo one"), first, second, Say("the answer"))

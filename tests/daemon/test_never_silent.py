@@ -45,6 +45,7 @@ def test_an_api_error(team):
     assert team.responses(question, "reply") == []
 
 
+@pytest.mark.sweep(3)
 def test_a_prompt_that_never_shows_in_the_transcript(team, deadline):
     team.answer(team.ask("@ada"))
     deadline(3)
@@ -66,6 +67,7 @@ def test_a_logged_out_account_keeps_the_message_until_it_is_put_right(team, vend
     assert len(team.responses(question)) == 2
 
 
+@pytest.mark.sweep(3)
 def test_an_unknown_dialog_gets_no_keys(team, deadline):
     deadline(6)
     team.keys.write_bytes(b"")

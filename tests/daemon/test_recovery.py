@@ -55,6 +55,7 @@ def remembers(team, question, earlier):
 
 
 @pytest.mark.parametrize("damage", ["deleted", "garbled"])
+@pytest.mark.sweep(2)
 def test_a_lost_conversation_is_rebuilt_from_the_room(team, opening, damage):
     path, old_id = transcript(team, opening), provider_id(team, opening)
     team.helix.call("seat.restart", seat="ada")
@@ -125,6 +126,7 @@ def test_a_kill_in_the_middle_of_a_tool_ends_the_tool_and_continues(team, openin
     assert not tool.is_running()
 
 
+@pytest.mark.sweep(3)
 def test_a_switch_keeps_the_conversation_and_outlasts_a_restart(team, opening):
     assert "on the account spare" in team.helix.cli("seat", "switch", "ada", "spare")
 
@@ -141,6 +143,7 @@ def test_a_switch_keeps_the_conversation_and_outlasts_a_restart(team, opening):
 
 
 @pytest.mark.parametrize("error", ["quota", "unauthorized"])
+@pytest.mark.sweep(2)
 def test_a_seat_moves_to_its_next_account_without_a_word(team, opening, error):
     team.helix.call("seat.start", seat="bo")
     first = team.ask("@bo")

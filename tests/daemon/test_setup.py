@@ -112,6 +112,7 @@ def test_a_seat_whose_program_cannot_run_is_parked_and_takes_nothing_down(tmp_pa
         team.answer(missing)
 
 
+@pytest.mark.sweep(3)
 def test_without_bubblewrap_seats_only_talk(tmp_path, vendor):
     with open_team(tmp_path, {"ada": {"account": vendor, "tools": "auto"}}, up=False) as team:
         (tmp_path / "bin").mkdir()

@@ -19,6 +19,7 @@ from helix_actors.control import client
 from helix_actors.errors import HelixError
 from helix_actors.home import Home
 from helix_actors.store import embedded
+from tests.support import forking
 from tests.support.programs import INSTALLED, MADE_UP_KEY
 
 VENDORS = ("claude", "codex", "gemini")
@@ -105,6 +106,8 @@ class Helix:
         return [sys.executable, "-m", "helix_actors", *map(str, args)]
 
     def run(self, *args):
+        if "PYTHONPATH" not in self.env:
+            return forking.run("helix_actors", list(map(str, args)), self.env, timeout=100)
         return subprocess.run(
             self.argv(*args),
             env=self.env,
@@ -139,6 +142,10 @@ class Helix:
         return self.cli(*self.init_args(channel))
 
     def launch(self, module="tests.support.faulty", **env):
+        if module != "helix_actors":  # which is asked for to have it just as it ships
+            logs = self.log_file, self.log_file
+            self.process = forking.Fork(module, ["up"], self.env | env, PROJECT, *logs)
+            return
         with self.log_file.open("a") as log:
             self.process = subprocess.Popen(
                 [sys.executable, "-m", module, "up"],

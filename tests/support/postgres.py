@@ -1,7 +1,11 @@
 """A PostgreSQL server that no daemon runs, and that Helix knows only by its address."""
 
+import subprocess
+import tempfile
 import threading
 from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
 
 import trio
 
@@ -27,6 +31,20 @@ class Server:
     def stop(self):
         self._stop.set()
         self._thread.join()
+
+
+@cache
+def _empty_cluster():
+    directory = tempfile.TemporaryDirectory()
+    (server := Server(Path(directory.name))).start()
+    server.stop()
+    return directory
+
+
+def skip_initdb(directory):
+    """A copy of what it makes takes a tenth of the time."""
+    if not directory.exists():
+        subprocess.run(["cp", "-a", _empty_cluster().name, directory], check=True)
 
 
 @contextmanager

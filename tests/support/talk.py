@@ -9,6 +9,7 @@ from tests.support.helix import Helix, eventually
 from tests.support.mattermost.fixtures import open_site
 from tests.support.model.script import Hold, Say, Use
 from tests.support.model.server import ModelServer
+from tests.support.postgres import skip_initdb
 
 TAG = re.compile(r"\btag[0-9a-f]{8}\b")
 _MESSAGE = re.compile(
@@ -172,6 +173,8 @@ def open_team(directory, seats=None, *, chat="mattermost", site=None, up=True, *
             site = site or stack.enter_context(open_site())
         model = stack.enter_context(ModelServer(Script()))
         helix = stack.enter_context(Helix(directory, site, model, seats, **tables))
+        if "database" not in tables:
+            skip_initdb(helix.home.postgres)
         if site:
             team = Team(helix)
             helix.init(team.channel)

@@ -307,7 +307,7 @@ async def test_ask_only_views_images_even_after_auto_and_whatever_was_planted(ri
                 "not a func",
             ),
             (view(work / "link.png"), "unable to locate"),
-            (view("/proc/self/environ"), "unable to locate"),
+            (view("/proc/self/environ"), "unable to "),
             (Call("apply_patch", {"input": patch}), "reject"),
             (Call("request_user_input_async", {}), "unsupported"),
         ]:

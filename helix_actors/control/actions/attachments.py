@@ -1,9 +1,14 @@
 """Giving a channel its place in the tree, and taking it out."""
 
+from contextlib import suppress
 from typing import Any
 
+import trio
+
+from helix_actors.actors.rooms import caught_up
 from helix_actors.chat.builtin import channels, membership
 from helix_actors.chat.builtin.model import Kind, TreeChanged, User, is_built_in
+from helix_actors.chat.interface import ChatUnavailable
 from helix_actors.control.actions.group import (
     ActionGroup,
     Word,
@@ -22,6 +27,8 @@ from protocols.chat import RoomKind
 from protocols.routing import HELIX
 from protocols.tree import Node, Tree
 
+_NEWS_SECONDS = 5
+
 
 class Attachments(ActionGroup):
     prefix = "workspace."
@@ -32,7 +39,7 @@ class Attachments(ActionGroup):
         rooms = await self._db.run(reports.list_rooms)
         seat = await self._default_seat(tree, node)
         if not any(is_called(typed, each["id"], each["name"]) for each in rooms):
-            rooms += await self._bring_seat(typed, seat)
+            rooms += await self._bring_seat(typed, seat) or await self._newest(rooms)
         found = find_room(typed, rooms, "to attach")
         if found["kind"] != RoomKind.CHANNEL:
             raise HelixError("a direct or group message stays outside the tree; attach a channel")
@@ -78,6 +85,15 @@ class Attachments(ActionGroup):
         project = tree.project_of(node)
         workspace = await self._db.run(workspaces.named, project.name) if project else None
         return (workspace and workspace.default_seat) or HELIX
+
+    async def _newest(self, known: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        """The rooms to which a seat has only just been invited."""
+        services, ids = self._services, {each["id"] for each in known}
+        with suppress(ChatUnavailable), trio.move_on_after(_NEWS_SECONDS):
+            for seat in services.config.seats:
+                for channel_id in set(await services.chats.main.channels(seat)) - ids:
+                    await caught_up(self._root, channel_id)
+        return [each for each in await self._db.run(reports.list_rooms) if each["id"] not in ids]
 
     async def _bring_seat(self, typed: str, seat: str) -> list[dict[str, Any]]:
         """Make a room of a built-in channel that the operator can read, if there is one."""
