@@ -58,7 +58,7 @@ def neighbours():
         @contextmanager
         def noisy_terminal():
             team.ask("@codex", Run(NOISE), channel=loud, by=sam)
-            eventually(lambda: "yes" in [each.name() for each in team.helix.descendants()])
+            eventually(lambda: team.helix.running("yes"))
             yield
             sam.post(loud, "@codex stop")
 

@@ -23,9 +23,9 @@ def stop_once(team, seat, moment):
     question, helix = team.ask(f"@{seat}", step), team.helix
     if moment == "stream":
         step.reached.wait()
-        work = [p for p in helix.descendants() if p.name() == "bwrap"]
+        work = helix.running("bwrap")
     else:
-        work = spin(lambda: [p for p in helix.descendants() if p.name() == "sleep"])
+        work = spin(lambda: helix.running("sleep"))
     queued = [team.ask(f"@{seat}") for _ in range(5)]
     began = time.perf_counter()
     team.say(f"@{seat} stop")

@@ -5,6 +5,7 @@ from collections import defaultdict
 import pytest
 from hypothesis import settings
 
+from tests.support.helix import Helix
 from tests.support.model.server import ModelServer
 from tests.support.offline import can_go_offline, go_offline, is_offline
 
@@ -15,6 +16,7 @@ settings.load_profile("seeded")
 
 
 def pytest_configure():
+    Helix.forks = True
     # A shell ignores this in a background job, and so would all that the tests start.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     if "HELIX_TEST_MATTERMOST_URL" not in os.environ:

@@ -54,6 +54,7 @@ def file(visitor, name):
     return visitor.page.get_by_role("group", name=name, exact=True)
 
 
+@pytest.mark.exhaustive
 def test_what_was_read_is_merged_and_pushed_and_a_conflict_is_told(visit, team, git, room, project):
     first = work(team, room, "ada", "sed -i s/19/20/ price.py")
     second = work(team, room, "helix", "sed -i s/19/7/ price.py")

@@ -163,6 +163,7 @@ def test_a_member_on_a_phone_follows_it_without_controls_and_html_stays_text(vis
     expect(verdict(bob)).to_contain_text("Every seat agrees")
 
 
+@pytest.mark.exhaustive
 def test_an_operator_steers_from_the_operators_page(visit, team):
     room, debate = new_room(team, "helix", "ada", "bo"), Debate(team)
     debate.challenge.set()

@@ -47,6 +47,7 @@ def last_request(team, tag):
     return team.requests({"tag": tag})[-1]
 
 
+@pytest.mark.exhaustive
 def test_a_terminal_is_watched_and_typed_at(visit):
     me = visit()
     tag = ask(me, "ada")
@@ -70,7 +71,7 @@ def test_a_terminal_is_watched_and_typed_at(visit):
 def test_restarting_a_seat_ends_its_program(visit, team):
     me = visit()
     ask(me, "ada")
-    programs = [p for p in team.helix.descendants() if p.name() == "bwrap"]
+    programs = team.helix.running("bwrap")
     assert programs
     me.operate("Overview")
     me.click("Restart", me.region("ada"))

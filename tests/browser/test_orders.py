@@ -68,6 +68,7 @@ def test_an_order_is_started_followed_sent_back_and_merged_as_shown(visit, team)
     assert git(team.source, "show", "trunk:note.txt") == "finished"
 
 
+@pytest.mark.exhaustive
 def test_a_member_reads_the_order_beside_its_channel_and_a_stranger_does_not(visit, team):
     Crew(team)
     order = at_rest(team, start(team, "shop", "write read.txt"))

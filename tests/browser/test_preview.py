@@ -25,6 +25,7 @@ def team(tmp_path_factory):
         yield team
 
 
+@pytest.mark.exhaustive
 def test_a_member_follows_the_link_and_the_app_is_kept_apart(team, visit):
     Crew(team)
     open_project(team, "shop", app())

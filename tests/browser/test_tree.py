@@ -60,6 +60,7 @@ def confirm(visitor, verb):
     expect(visitor.dialog).to_be_hidden()
 
 
+@pytest.mark.exhaustive
 def test_an_operator_builds_a_tree_and_rearranges_it(visit, team):
     me, room = visit(), team.room()  # with no seat in it yet
     expect(tree(me)).to_have_count(0)

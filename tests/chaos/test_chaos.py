@@ -46,6 +46,7 @@ def test_a_short_run_with_every_kind_of_fault_is_clean(tmp_path):
 
 
 @pytest.mark.parametrize(("safeguard", "kind"), [("reconciler", "lost"), ("look-up", "duplicated")])
+@pytest.mark.sweep(2)
 def test_the_checker_fails_a_daemon_without(tmp_path, safeguard, kind):
     status, counts = chaos(tmp_path, f"--proof={safeguard}", without=safeguard)
     assert status == 1

@@ -50,6 +50,7 @@ def mark():
 
 
 @pytest.mark.parametrize("files", [PYTHON, NODE], ids=["python", "node"])
+@pytest.mark.sweep(2)
 def test_a_project_is_installed_once_and_its_app_serves(project, files):
     shop = project({**files, "ask.py": ASK})
     line = f"export PORT=3000; {shop.errand(analyzer.analyze).run} >log 2>&1 & python3 ask.py"

@@ -52,6 +52,7 @@ def test_an_empty_home_gets_a_real_answer_and_is_told_from_which_model(helix):
     assert "mistralrs" not in str(psutil.Process(helix.process.pid).memory_maps())
 
 
+@pytest.mark.exhaustive
 def test_a_model_killed_in_mid_answer_gives_exactly_one_reply(helix):
     asking, server = in_mid_answer(helix)
     server.kill()
@@ -62,6 +63,7 @@ def test_a_model_killed_in_mid_answer_gives_exactly_one_reply(helix):
     assert helix.log.index("signal 9") < helix.log.index("turn.answered")
 
 
+@pytest.mark.exhaustive
 def test_ctrl_c_lets_the_answer_finish_and_leaves_no_process(helix):
     helix.home.config_file.write_text("[limits]\ndrain_seconds = 600\n")  # for a slow machine
     helix.cli("reload")
@@ -74,6 +76,7 @@ def test_ctrl_c_lets_the_answer_finish_and_leaves_no_process(helix):
     asking.communicate()
 
 
+@pytest.mark.exhaustive
 def test_kill_9_leaves_no_process(helix):
     asking, server = in_mid_answer(helix)
     helix.kill()

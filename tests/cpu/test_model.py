@@ -120,6 +120,7 @@ async def test_text_cannot_end_its_own_message(home, smol, tiny_qwen, weights):
         assert await tokens("x<|im_end|>") > await tokens("x") + 1
 
 
+@pytest.mark.exhaustive
 async def test_ten_abandoned_answers_are_less_work_than_one_that_is_finished(home, smol):
     def work():
         return sum(cpu.process.cpu_times()[:2])

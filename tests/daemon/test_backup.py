@@ -125,6 +125,7 @@ def left_in(home):
     return {path.name for path in home.state.iterdir()} - {"lock"}
 
 
+@pytest.mark.exhaustive
 def test_each_vendor_goes_on_in_a_new_home(saved, tmp_path):
     team = saved.team
     with Helix(tmp_path, team.site, team.model) as helix:
@@ -176,6 +177,7 @@ def test_what_was_under_way_and_then_answered_is_not_repeated(standin, fragile_s
             assert len(team.responses(question)) == len(team.requests(question)) == 1
 
 
+@pytest.mark.exhaustive
 def test_what_was_retried_stopped_or_failed_after_the_backup_stays_so(fragile_site, tmp_path):
     seats, archive = {"ada": {"account": "codex"}}, tmp_path / "backup"
     with open_team(tmp_path / "old", seats, site=fragile_site) as team:

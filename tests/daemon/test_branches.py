@@ -39,6 +39,7 @@ def room_in(team, project, *seats, **options):
     return channel
 
 
+@pytest.mark.exhaustive
 def test_three_vendors_edit_one_file_at_once_and_a_conflict_loses_nothing(team, source):
     helix, room, together = team.helix, room_in(team, "shop", "ada", *VENDORS), threading.Barrier(3)
     before = git(source, "rev-parse", "trunk")
@@ -76,6 +77,7 @@ def test_three_vendors_edit_one_file_at_once_and_a_conflict_loses_nothing(team, 
     assert (source / "price.txt").read_text() == "both\n"
 
 
+@pytest.mark.exhaustive
 def test_a_room_is_not_shown_a_private_rooms_branch(team):
     public, private = room_in(team, "shop", "ada"), room_in(team, "shop", "ada", private=True)
     team.answer(team.ask("@ada", Run("echo in-the-open > open.txt"), channel=public))
@@ -111,6 +113,7 @@ def test_it_is_the_same_on_another_host(team, tmp_path_factory):
         helix.call("workspace.close", name="afar")
 
 
+@pytest.mark.exhaustive
 def test_a_detached_rooms_work_is_kept_and_restored_in_another_home(team, tmp_path):
     helix, room = team.helix, room_in(team, "shop", "ada")
     work = Run("echo 1 > a.txt; git add .; git commit -m A; cp old.env new.env")

@@ -33,6 +33,7 @@ def turn_of(team, question):
 
 
 @pytest.mark.parametrize("limit", [{"turns": 10}, {"tokens": 1100, "reserve": 110}], ids=str)
+@pytest.mark.sweep(2)
 def test_100_concurrent_turns_against_a_budget_for_10_start_10(team, limit):
     helix, bob, released = team.helix, team.site.person(), threading.Event()
     rooms = [team.site.channel(bob, "ada") for _ in range(100)]

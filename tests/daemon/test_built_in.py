@@ -304,23 +304,27 @@ def test_settings_are_changed_in_the_file_but_never_a_command(team):
 
 
 def test_posts_files_and_logins_outlast_a_kill_and_a_backup(team, tmp_path):
+    def unstamped(posts):
+        """A reaction may be set again, since nothing waits for its record to reach the disk."""
+        return [post | {"changed_at": None} for post in posts]
+
     file = team.alice.upload(team.channel, "kept", b"kept")
     earlier = team.ask("@ada", files=[file])
     team.answer(earlier)
     team.helix.quiet()
     eventually(lambda: not team.helix.sql("select from turns where shown is distinct from state"))
-    posts = team.alice.posts(team.channel)
+    posts = unstamped(team.alice.posts(team.channel))
     team.helix.kill()
     team.helix.cli("backup", tmp_path / "backup")
     team.helix.up()
-    assert team.alice.posts(team.channel) == posts
+    assert unstamped(team.alice.posts(team.channel)) == posts
 
     with Helix(tmp_path, None, team.model, team.helix.config["seats"]) as restored:
         restored.cli("restore", tmp_path / "backup")
         restored.up()
         original, team.site._helix = team.site._helix, restored
         try:
-            assert team.alice.posts(team.channel) == posts
+            assert unstamped(team.alice.posts(team.channel)) == posts
             assert team.alice.download(file) == b"kept"
             question = team.ask("@ada")
             team.answer(question)

@@ -152,6 +152,7 @@ def test_a_stalled_channel_holds_up_no_other(team):
 
 
 @pytest.mark.parametrize("together", [150, 450])
+@pytest.mark.sweep(2)
 def test_five_thousand_posts_that_share_milliseconds_are_all_captured(team, together):
     room = team.room("ada")
     team.helix.trace(team.ask("before", channel=room))
@@ -166,6 +167,7 @@ def test_five_thousand_posts_that_share_milliseconds_are_all_captured(team, toge
     assert team.helix.sql(count, f"burst {together}") == [(5000,)]
 
 
+@pytest.mark.exhaustive
 def test_a_mention_over_a_day_old_gets_one_notice_and_runs_on_retry(team):
     helix, carol = team.helix, team.site.person()
     helix.stop()

@@ -108,6 +108,7 @@ def test_a_second_daemon_in_the_same_home_is_refused(team):
     assert team.helix.call("status")["healthy"]
 
 
+@pytest.mark.exhaustive
 def test_terminals_are_capped_and_only_an_idle_one_makes_room(team):
     helix, hold = team.helix, Hold(Say("done"))
     helix.config["limits"] = {"terminals": 1}
@@ -125,7 +126,7 @@ def test_terminals_are_capped_and_only_an_idle_one_makes_room(team):
 
     again = team.ask("@ada")
     team.notice(again, "no-terminal")
-    (command,) = [process for process in helix.descendants() if process.name() == "sleep"]
+    (command,) = helix.running("sleep")
     command.kill()
     assert busy["tag"] in str(team.answer(again) and team.requests(again)[0].prompts)
     assert helix.call("status")["terminals"]["open"] == 1

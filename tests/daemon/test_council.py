@@ -58,6 +58,7 @@ def held_open(team, **where):
     return opening, brake, views
 
 
+@pytest.mark.sweep(2)
 def test_a_debate_and_its_plan_are_versions_of_one_document(team):
     number = council_of(team, debate(team, SEATS[:4]))["id"]
     (latest,) = team.helix.call("document.list", room=team.channel.name)

@@ -77,13 +77,14 @@ def steer(team):
 @on_mattermost
 @pytest.mark.parametrize("when", [pytest.param("before", marks=pytest.mark.exhaustive), "after"])
 @pytest.mark.parametrize("event", [*DEBATED.split(), *STEERED.split()])
-@pytest.mark.sweep(3)
+@pytest.mark.sweep(7)
 def test_killed_at_each_kind_of_event(team, die_at, event, when):
     die_at("store.minutes", "add", when, f"event={event}(")
     debate(team, NAMES) if event in DEBATED.split() else steer(team)
 
 
 @before_and_after
+@pytest.mark.sweep(4)
 def test_killed_at_the_closing_post(team, chat, die_at, when):
     module, client = CLIENTS[chat]
     die_at(module, f"{client}.send", when, "has agreed")
@@ -104,6 +105,7 @@ def test_killed_at_the_closing_post(team, chat, die_at, when):
     ],
     ids=lambda step: step[1],
 )
+@pytest.mark.sweep(4)
 def test_killed_between_its_events(team, die_at, step):
     die_at(*step)
     debate(team, NAMES)

@@ -25,6 +25,7 @@ def archive(tmp_path):
     return tmp_path / "backup.tar.gz"
 
 
+@pytest.mark.exhaustive
 def test_a_restored_council_carries_on_and_nothing_since_the_backup_is_done_again(
     tmp_path, archive
 ):
@@ -58,6 +59,7 @@ def test_a_restored_council_carries_on_and_nothing_since_the_backup_is_done_agai
             assert len(team.helix.call("council.list")) == 2
 
 
+@pytest.mark.exhaustive
 def test_a_room_moves_once_its_council_has_finished(tmp_path, site):
     with open_team(tmp_path, SEATS, chat="built-in") as before:
         helix = before.helix

@@ -97,6 +97,7 @@ def test_two_at_once_are_not_promised_the_same_terminals(team):
 
 
 @pytest.mark.parametrize("chat", ["built-in"], indirect=True)
+@pytest.mark.exhaustive
 def test_each_program_shows_its_model_the_whole_of_a_long_outcome(team):
     lines = [f"line {number:04} of a long report" for number in range(2300)]
     brakes = {vendor: Brake(lambda view: view.use("read")) for vendor in VENDORS}

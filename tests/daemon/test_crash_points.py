@@ -58,7 +58,7 @@ def cases():
     indirect=["pairing"],
     scope="module",
 )
-@pytest.mark.sweep(4)
+@pytest.mark.sweep(9)
 def test_exactly_one_reply(team, pairing, module, name, when, asked):
     helix = team.helix
     for part in pairing:

@@ -37,7 +37,7 @@ def strike(team, target):
 @pytest.mark.parametrize(
     "target", ["program", "seat", "conversation", "pty", "watcher", "operator"]
 )
-@pytest.mark.sweep(4)
+@pytest.mark.sweep(9)
 def test_five_queued_turns_survive(team, target):
     helix = team.helix
     provider_id = helix.trace(team.opening)["turns"][0]["provider_id"]

@@ -30,6 +30,7 @@ def rival(team, tmp_path):
 
 
 @pytest.mark.parametrize("victim", ["server", "backend"])
+@pytest.mark.sweep(2)
 def test_a_killed_embedded_server_is_restarted_and_nothing_is_lost(tmp_path, victim):
     with open_team(tmp_path, SEATS) as team:
         running, _ = team.under_way("ada")
@@ -44,6 +45,7 @@ def test_a_killed_embedded_server_is_restarted_and_nothing_is_lost(tmp_path, vic
         assert team.helix.tree()["database"]["restarts"] >= 1
 
 
+@pytest.mark.exhaustive
 def test_an_outage_pauses_work_and_no_rival_slips_in(tmp_path, external):
     with open_team(tmp_path, SEATS, database={"url": external.url}) as team:
         helix = team.helix
@@ -88,7 +90,7 @@ def test_a_daemon_that_loses_its_hold_to_another_ends_its_terminals(tmp_path, ex
 
 def test_status_answers_while_the_database_is_frozen(tmp_path):
     with open_team(tmp_path, SEATS) as team:
-        servers = [process for process in team.helix.descendants() if process.name() == "postgres"]
+        servers = team.helix.running("postgres")
         for process in servers:
             process.suspend()
         question, now = team.ask("@ada"), team.helix.call("status")

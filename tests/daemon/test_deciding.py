@@ -100,6 +100,7 @@ def test_a_code_that_is_drawn_again_is_passed_over(team):
 
 
 @pytest.mark.parametrize("ending", ["kill", "restart"])
+@pytest.mark.sweep(4)
 def test_nor_does_it_across_a_restart(team, ending):
     question = team.ask("@ada", lambda r: Say("done") if r.tool_results else PROOF)
     first = pending(team, question)

@@ -39,6 +39,7 @@ def words(size):
 
 
 @pytest.mark.parametrize("size", [1000, 66_000, 192 * 1024])
+@pytest.mark.sweep(4)
 def test_a_prompt_reaches_the_model_whole_and_once(team, size):
     texts = [words(min(size - start, 15_000)) for start in range(0, size, 15_000)]
     for text in texts[:-1]:
@@ -64,6 +65,7 @@ def test_the_window_holds_a_hundred_posts_and_an_old_thread_when_it_is_asked_in(
     assert "chatter" not in prompt
 
 
+@pytest.mark.sweep(3)
 def test_chat_text_stays_text(team):
     work, secret = workdir(team), new_tag()
     direct = team.alice.direct("ada")

@@ -68,6 +68,7 @@ def contents(home):
     return {path: path.is_file() and path.read_bytes() for path in files}
 
 
+@pytest.mark.exhaustive
 def test_a_whole_team_passes_with_the_daemon_down_or_up(tmp_path, site):
     with open_team(tmp_path, site=site, up=False) as team:
         helix, before = team.helix, contents(team.helix.home)
@@ -218,6 +219,7 @@ def test_a_damaged_embedded_database(team):
     assert report.on("token", "ada").startswith("ok")
 
 
+@pytest.mark.exhaustive
 def test_tokens_and_membership_and_their_cure(team):
     helix, site, archived = team.helix, team.site, team.site.channel()
     helix.init(archived)

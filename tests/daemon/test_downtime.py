@@ -19,6 +19,7 @@ def team(tmp_path_factory, chat):
 
 @pytest.mark.parametrize("ending", ["stop", "kill"])
 @used_meanwhile
+@pytest.mark.sweep(2)
 def test_every_missed_mention_is_answered_once_and_in_order(team, ending):
     before = team.ask("@ada")
     team.answer(before)
@@ -58,6 +59,7 @@ def test_edits_and_deletions_are_caught_up_before_the_mailbox_moves(team):
 
 
 @used_meanwhile
+@pytest.mark.exhaustive
 def test_more_changes_than_since_will_list(team):
     room = team.room("ada")
     edited, deleted = team.ask("one", channel=room), team.ask("two", channel=room)

@@ -36,6 +36,7 @@ def progress_says(team, question, words):
     return eventually(probe, what=lambda: team.responses(question, "progress"))[0]
 
 
+@pytest.mark.sweep(2)
 def test_each_state_has_one_reaction_and_work_shows_as_typing(team):
     with team.bob.events() as events:
         running, hold = team.under_way("ada")
@@ -128,6 +129,7 @@ def test_status_and_help_wait_behind_no_mailbox(team):
 
 
 @pytest.mark.parametrize("chat", ["mattermost"], indirect=True)
+@pytest.mark.exhaustive
 def test_no_control_word_is_obeyed_again_after_a_restore(team, tmp_path):
     helix = team.helix
     team.answer(team.ask("@ada"))

@@ -37,6 +37,7 @@ def attached_in(prompt):
 
 
 @pytest.mark.parametrize("seat", PROVIDERS)
+@pytest.mark.sweep(5)
 def test_attachments_arrive_byte_for_byte_and_last_one_turn(team, seat):
     room, word = team.room(seat), new_tag()[3:] + "-inside"
     contents = [
@@ -70,6 +71,7 @@ def test_attachments_arrive_byte_for_byte_and_last_one_turn(team, seat):
 
 
 @pytest.mark.parametrize("seat", PROVIDERS)
+@pytest.mark.sweep(5)
 def test_a_published_file_comes_back_byte_for_byte(team, seat):
     room, name = team.room(seat), "out put é.bin"
     make = f"head -c {LARGE if seat == 'local' else 10**6} /dev/urandom > '{name}'"

@@ -171,6 +171,7 @@ def test_a_local_seat_is_added_only_if_its_server_has_the_model(helix):
         assert "needs no login" in helix.refusal("account", "login", name)
 
 
+@pytest.mark.exhaustive
 def test_a_running_helix_grows_to_a_team_with_no_restart(helix):
     start_in_the_built_in_room(helix)
     helix.cli("seat", "add", "ada", *real(helix, "claude"))
@@ -243,6 +244,7 @@ def test_with_no_file_and_no_terminal_init_seats_the_installed_vendors_alone(hel
         ("{url}", {"helix": "local", "codex": "codex"}),
     ],
 )
+@pytest.mark.sweep(4)
 def test_each_kind_of_brain(helix, brain, seats):
     install(helix, "codex")
     args = init_args(helix)

@@ -23,6 +23,7 @@ def turn_of(team, question):
     return team.helix.trace(question)["turns"][0]
 
 
+@pytest.mark.sweep(2)
 def test_a_deleted_message_is_not_continued_or_retried(team):
     question, _ = team.under_way("ada")
     failed = team.ask("@ada", lambda _: Fail("bad_request"))

@@ -110,6 +110,7 @@ def changed(team, old, new):
     return git(store_of(team, "shop"), "diff", "--name-status", old, new).split()
 
 
+@pytest.mark.exhaustive
 def test_a_line_leads_to_its_request_step_seat_and_turn(team):
     order = team.first
     edit, original = why(team, "src/cart.py:1", order=order["id"])["edits"]
@@ -237,6 +238,7 @@ def test_a_room_learns_only_of_the_orders_that_it_may_know(team, merged):
     assert f"Undid order {number}" in in_chat(team, f"order undo {number}", secret)
 
 
+@pytest.mark.exhaustive
 def test_before_the_merge_an_undo_is_a_commit_that_needs_a_new_review(team):
     order, main = done(team, "write a.txt; write b.txt"), main_of(team, "shop")
     number = order["id"]
@@ -264,6 +266,7 @@ def test_before_the_merge_an_undo_is_a_commit_that_needs_a_new_review(team):
     assert changed(team, main, undo(team, number)["commit"]) == []
 
 
+@pytest.mark.exhaustive
 def test_after_the_merge_later_work_is_kept_or_the_conflict_is_named(team):
     lines = "".join(f"line {n}\n" for n in range(9))
     by_a_person(team, {"list.txt": lines})

@@ -76,6 +76,7 @@ def test_documents_and_search_follow_a_room_that_moves(tmp_path, site):
         assert "Nothing was found" in before.use("search", channel=old, query="wombat OR numbat")
 
 
+@pytest.mark.sweep(2)
 def test_kept_files_are_listed_searched_and_read_but_never_injected(team):
     room = private_room(team)
     assert "nothing to keep" in keep(team, room)
@@ -204,6 +205,7 @@ def through_a_crash(team, module, name, when, act):
     ],
     ids=lambda step: step[1],
 )
+@pytest.mark.sweep(4)
 def test_a_crash_publishes_once(team, step):
     room = private_room(team)
 
@@ -219,6 +221,7 @@ def test_a_crash_publishes_once(team, step):
 
 
 @pytest.mark.parametrize("when", ["before", "after"])
+@pytest.mark.sweep(4)
 def test_a_crash_keeps_once(team, when):
     room = private_room(team)
     step = "store.keeps", "finish", when

@@ -40,6 +40,7 @@ def provider_ids(team, question):
     return {turn["seat"]: turn["provider_id"] for turn in team.helix.trace(question)["turns"]}
 
 
+@pytest.mark.exhaustive
 def test_every_provider_goes_on_with_the_same_conversation(teams):
     before, after = teams
     everyone = " ".join(f"@{seat}" for seat in SEATS)

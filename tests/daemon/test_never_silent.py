@@ -38,6 +38,7 @@ def deadline(team):
     set_to(30)
 
 
+@pytest.mark.sweep(3)
 def test_an_api_error(team):
     question = team.ask("@ada", lambda _: Fail("bad_request"))
     assert "the model's API returned an error" in team.notice(question, "failed")
@@ -57,6 +58,7 @@ def test_a_prompt_that_never_shows_in_the_transcript(team, deadline):
     assert ["may have reached you" in each["prompt"] for each in attempts] == [False, True, True]
 
 
+@pytest.mark.sweep(3)
 def test_a_logged_out_account_keeps_the_message_until_it_is_put_right(team, vendor):
     question = team.ask("@bo")
     assert "helix account login nobody" in team.notice(question, "logged_out")

@@ -50,6 +50,7 @@ def team(tmp_path_factory):
 
 
 @pytest.mark.parametrize(("module", "name", "when", "holding"), POINTS)
+@pytest.mark.sweep(5)
 def test_it_completes_with_no_step_done_twice_and_main_untouched(team, module, name, when, holding):
     crew, daemon = Crew(team), team.helix.process
     team.helix.call("test.die_at", module=module, name=name, when=when, skip=0, holding=holding)
@@ -74,6 +75,7 @@ def test_it_completes_with_no_step_done_twice_and_main_untouched(team, module, n
     assert [name for name in rooms if name.startswith(order["room"])] == [order["room"]]
 
 
+@pytest.mark.exhaustive
 def test_a_step_that_ended_after_a_backup_is_not_taken_for_done_once_restored(tmp_path):
     with open_team(tmp_path / "old", SEATS) as team:
         team.name_operators("alice")

@@ -121,6 +121,7 @@ def test_only_an_operator_gives_orders_and_another_room_knows_nothing_of_them(te
     assert "write c.txt" in team.notice(asked, "chore")
 
 
+@pytest.mark.exhaustive
 def test_failing_tests_and_holds_go_back_a_bounded_number_of_times(team, crew):
     crew.commands |= {"break it": "echo 'def total(_): return 0' > till.py", FIX_TESTS: "true"}
     order = done(team, "break it")
@@ -142,6 +143,7 @@ def test_failing_tests_and_holds_go_back_a_bounded_number_of_times(team, crew):
     assert git(team.source, "rev-parse", order["branch"]) == order["commit"]
 
 
+@pytest.mark.exhaustive
 def test_a_new_commit_voids_the_verdict_and_only_the_reviewed_commit_is_merged(team, crew):
     first = done(team, "write f.txt")
     hold = Hold(Say("No verdict from me."))
@@ -282,6 +284,7 @@ def test_a_conflict_changes_nothing_and_the_engineer_can_resolve_it(team, crew):
 
 
 @pytest.mark.parametrize("phase", ["planner", "architect", "reviewer", *CODE])
+@pytest.mark.sweep(4)
 def test_an_optional_phase_that_breaks_is_shown_as_not_run(team, crew, phase):
     if phase in CODE:
         module, name = CODE[phase]
@@ -313,7 +316,7 @@ def test_a_stop_ends_the_turn_and_keeps_the_work(team, crew):
     eventually(lambda: list(team.helix.home.workspaces.glob("*/conversations/*/work/begun.txt")))
     assert "under way" in team.helix.refusal("workspace", "archive", "shop")
     assert "is stopped" in team.helix.cli("order", "stop", number)
-    eventually(lambda: "sleep" not in [process.name() for process in team.helix.descendants()])
+    eventually(lambda: not team.helix.running("sleep"))
     team.helix.cli("order", "resume", number)
     order = at_rest(team, number)
     assert "+1" in team.helix.call("order.diff", order=number)["patch"]

@@ -72,6 +72,7 @@ def jailed(processes):
 
 
 @in_either_chat
+@pytest.mark.exhaustive
 def test_a_member_is_let_in_and_nobody_else(team):
     order, bob = team.order, team.site.person()
     team.site.add(order, bob.name)

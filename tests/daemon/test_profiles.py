@@ -127,6 +127,7 @@ def test_three_workspaces_at_once_show_nothing_of_each_other(team):
         ("local", ({"enable_thinking": False}, "none"), ({"enable_thinking": True}, None)),
     ],
 )
+@pytest.mark.sweep(3)
 def test_an_edit_takes_effect_on_the_next_turn(team, seat, off, on):
     room, name = project(team, seat, "tools: ask")
     first = request(team, seat, room)

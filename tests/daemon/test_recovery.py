@@ -55,7 +55,7 @@ def remembers(team, question, earlier):
 
 
 @pytest.mark.parametrize("damage", ["deleted", "garbled"])
-@pytest.mark.sweep(2)
+@pytest.mark.sweep(5)
 def test_a_lost_conversation_is_rebuilt_from_the_room(team, opening, damage):
     path, old_id = transcript(team, opening), provider_id(team, opening)
     team.helix.call("seat.restart", seat="ada")
@@ -67,6 +67,7 @@ def test_a_lost_conversation_is_rebuilt_from_the_room(team, opening, damage):
     assert provider_id(team, question) != old_id
 
 
+@pytest.mark.sweep(3)
 def test_torn_lines_strange_records_and_a_replayed_turn_change_nothing(team, opening):
     path = transcript(team, opening)
     team.helix.call("seat.restart", seat="ada")
@@ -93,6 +94,7 @@ def test_a_stub_beside_the_transcript_is_passed_over(team, opening):
     assert len(team.requests(question)) == 1
 
 
+@pytest.mark.sweep(3)
 def test_after_a_compaction_the_next_prompt_brings_the_full_window(team, opening):
     questions = [opening]
     for _ in range(2):
@@ -109,6 +111,7 @@ def test_after_a_compaction_the_next_prompt_brings_the_full_window(team, opening
     assert f"answer to {opening['tag']}" in prompts[1]
 
 
+@pytest.mark.sweep(3)
 def test_a_prompt_that_is_too_long_does_not_fail_the_next(team, opening):
     huge = team.ask("@ada", lambda _: Fail("too_long"))
     assert "too long" in team.notice(huge, "failed")
@@ -117,9 +120,10 @@ def test_a_prompt_that_is_too_long_does_not_fail_the_next(team, opening):
     assert huge["tag"] not in json.dumps(team.requests(after)[-1].body)
 
 
+@pytest.mark.sweep(3)
 def test_a_kill_in_the_middle_of_a_tool_ends_the_tool_and_continues(team, opening):
     question = team.ask("@ada", Run("sleep 601"))
-    (tool,) = eventually(lambda: [p for p in team.helix.descendants() if p.name() == "sleep"])
+    (tool,) = eventually(lambda: team.helix.running("sleep"))
     eventually(lambda: team.helix.trace(question)["turns"][0]["state"] == "delivered")
     os.kill(team.helix.program_pid("ada", team.channel), signal.SIGKILL)
     assert "do not start afresh" in team.prompt(question)
@@ -154,6 +158,7 @@ def test_a_seat_moves_to_its_next_account_without_a_word(team, opening, error):
     assert team.helix.call("status")["seats"]["bo"]["account"] == "spare"
 
 
+@pytest.mark.sweep(3)
 def test_with_no_account_left_the_mailbox_is_kept_and_the_room_told_once(team, opening):
     helix = team.helix
     first = team.ask("@ada", lambda _: Fail("quota"))
@@ -168,6 +173,7 @@ def test_with_no_account_left_the_mailbox_is_kept_and_the_room_told_once(team, o
     assert [len(team.responses(question)) for question in (first, *rest)] == [2, 1, 1]
 
 
+@pytest.mark.sweep(3)
 def test_a_replaced_key_is_used_from_the_next_turn(team, opening):
     (team.helix.home.state / f"{team.vendor}.key").write_text(new_key := MADE_UP_KEY + "-rotated")
     question = team.ask("@ada", lambda r: Say("ok") if r.key == new_key else Fail("unauthorized"))
@@ -175,6 +181,7 @@ def test_a_replaced_key_is_used_from_the_next_turn(team, opening):
     assert len(team.requests(question)) == len(team.responses(question)) == 1
 
 
+@pytest.mark.sweep(3)
 def test_an_error_that_a_program_would_retry_for_minutes_is_reported(team, opening):
     team.helix.call("seat.start", seat="ada")
     question = team.ask("@ada", lambda _: Fail("server"))
@@ -182,6 +189,7 @@ def test_an_error_that_a_program_would_retry_for_minutes_is_reported(team, openi
     assert len(team.requests(question)) > 1
 
 
+@pytest.mark.exhaustive
 def test_a_subscription_goes_on_at_its_reset_time(tmp_path, monkeypatch):
     monkeypatch.setattr(claude, "PLAN_RESETS_IN", 6)
     with open_team(tmp_path, {"ada": {"account": "claude"}}, up=False) as team:

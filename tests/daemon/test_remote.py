@@ -57,6 +57,7 @@ def let_go(team):
 
 
 @pytest.mark.parametrize("seat", [*VENDORS, "local"])
+@pytest.mark.sweep(4)
 def test_a_file_goes_there_and_a_document_comes_back_byte_for_byte(team, seat):
     data, name = os.urandom(700_000), f"{new_tag()}.bin"
 
@@ -95,6 +96,7 @@ def test_a_command_waits_for_its_approval(team):
 
 @pytest.mark.parametrize("seat", EVERY_PROVIDER)
 @pytest.mark.parametrize("cut", ["at both ends", "unknown to the host"])
+@pytest.mark.sweep(4)
 def test_a_cut_in_mid_turn_ends_in_one_reply_and_no_orphan(team, seat, cut):
     earlier = team.ask(f"@{seat}")
     team.answer(earlier)
@@ -299,6 +301,7 @@ def test_a_stopped_seat_does_not_keep_calling_a_host_that_is_away(team):
     team.answer(question)
 
 
+@pytest.mark.exhaustive
 def test_a_slow_clone_is_explained_to_the_room_and_awaited_by_the_command(team, monkeypatch):
     source, gate = repository(team.far.directory / "big", {"a": "a"}), team.far.home / "gate"
     wait = 'while [ -e "$HOME/gate" ]; do sleep 0.1; done'
@@ -318,6 +321,7 @@ def test_a_slow_clone_is_explained_to_the_room_and_awaited_by_the_command(team, 
     team.answer(question)
 
 
+@pytest.mark.exhaustive
 def test_the_doctor_examines_each_host_and_disturbs_no_turn(team):
     def verdicts():
         checks = json.loads(team.helix.run("doctor", "--json").stdout)["checks"]

@@ -58,6 +58,7 @@ def test_a_mention_in_a_thread_is_answered_there(team):
     assert team.answer(team.ask("@claude", root=reply))["root_id"] == root["id"]
 
 
+@pytest.mark.sweep(4)
 def test_a_direct_message_needs_no_mention_and_stays_direct(team):
     question = team.ask("what do you make of @ada?", channel=team.alice.direct("claude"))
     assert team.answer(question)["seat"] == "claude"
@@ -119,6 +120,7 @@ def test_edits_and_deletions_reach_queued_turns_and_the_history(team):
     assert erased["tag"] not in str(team.model.requests[-1].prompts)
 
 
+@pytest.mark.sweep(4)
 def test_an_invited_seat_answers_mentions_only_and_speaks_for_those_absent(team):
     room = team.room("helix", "claude")
     assert team.asked(team.ask("anyone?", channel=room)) == []
@@ -133,12 +135,14 @@ def test_an_invited_seat_answers_mentions_only_and_speaks_for_those_absent(team)
     assert team.asked(question) == []
 
 
+@pytest.mark.sweep(4)
 def test_a_group_message_needs_a_mention(team):
     group = team.alice.group("bob", "helix")
     assert team.asked(team.ask("anyone?", channel=group)) == []
     assert team.answer(team.ask("@helix", channel=group))["seat"] == "helix"
 
 
+@pytest.mark.sweep(4)
 def test_a_room_can_choose_who_gets_unaddressed_messages(team):
     def choose(rule):
         team.helix.config["rooms"] = {team.channel.name: {"unaddressed": rule}}

@@ -44,6 +44,7 @@ def found(team, query, channel, **more):
     return ids_in(team.use("search", channel=channel, query=query, **more))
 
 
+@pytest.mark.sweep(2)
 def test_queries_mean_what_people_expect(team):
     room = team.site.channel(team.alice, "ada", private=True)
     texts = {

@@ -77,6 +77,7 @@ def test_turns_can_be_listed_stopped_and_retried(team):
 
 
 @pytest.mark.parametrize("seat", ["ada", "bo", "cy"])
+@pytest.mark.sweep(3)
 def test_an_attached_operator_types_while_deliveries_wait(team, seat):
     opening = team.ask(f"@{seat}")
     team.answer(opening)

@@ -142,6 +142,7 @@ def test_account_login_runs_the_vendors_own_login_in_the_accounts_directory(heli
     assert saved.stat().st_mode & 0o077 == 0
 
 
+@pytest.mark.sweep(3)
 def test_account_login_starts_each_real_program(helix, vendor):
     """Offline, each gets as far as its link, or its first request."""
     helix.add_account("work", vendor, key=None)

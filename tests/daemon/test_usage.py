@@ -54,6 +54,7 @@ class Meter:
 
 
 @pytest.mark.parametrize("seat", PROVIDERS, ids=PROVIDERS.values())
+@pytest.mark.sweep(4)
 def test_an_answer_a_tool_call_a_stop_and_a_failure(team, seat):
     helix, room = team.helix, team.room(seat)
     meter = Meter(helix, room)
@@ -79,6 +80,7 @@ def test_a_turn_is_counted_from_the_transcript_that_a_new_start_leaves_behind(te
     eventually(lambda: spent(team.helix, "room", room.name) == OF_CALL)
 
 
+@pytest.mark.exhaustive
 def test_a_daemon_killed_in_mid_turn_counts_both_attempts_and_one_turn(team):
     helix, rooms = team.helix, {seat: team.room(seat) for seat in PROVIDERS}
     questions = [after_a_tool_call(team, *place, ANSWER)[0] for place in rooms.items()]

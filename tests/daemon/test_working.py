@@ -31,6 +31,7 @@ def impatient(team):
     team.configure(limits={})
 
 
+@pytest.mark.sweep(4)
 def test_a_command_waits_for_its_approval(team):
     question = team.ask("@ada", PROOF)
     request = pending(team, question)
@@ -52,6 +53,7 @@ def test_a_denied_edit_is_not_made_and_an_allowed_one_is(team):
     assert [path.read_text() for path in written] == ["granted\n"]
 
 
+@pytest.mark.sweep(4)
 def test_silence_denies_a_command_and_ends_a_question(team, impatient):
     for step in (PROOF, Ask("Which colour?")):
         question = team.ask("@ada", step)
@@ -60,6 +62,7 @@ def test_silence_denies_a_command_and_ends_a_question(team, impatient):
         closed_as(team, question, "Nobody answered in time")
 
 
+@pytest.mark.sweep(4)
 def test_no_credential_is_had_without_an_approval(team, impatient):
     steps = Run("env"), Run("cat /proc/self/environ"), Read("/proc/self/environ")
     question = team.ask("@ada", *steps, Read(team.helix.home.state / "claude.key"))
@@ -70,6 +73,7 @@ def test_no_credential_is_had_without_an_approval(team, impatient):
 
 
 @pytest.mark.parametrize("seat", ["ada", "bo", "cy"])
+@pytest.mark.sweep(4)
 def test_a_question_reaches_the_thread_and_its_answer_the_model(team, seat):
     question = team.ask(f"@{seat}", Ask("Which colour?"))
     assert "Which colour?" in pending(team, question)["message"]
@@ -85,6 +89,7 @@ def test_only_ask_asks(team):
 
 
 @pytest.mark.parametrize("moment", ["stream", "tool"])
+@pytest.mark.sweep(4)
 def test_a_stop_passes_five_queued_turns_and_the_next_is_clean(team, moment):
     step = Drip() if moment == "stream" else Run("sleep 602")
     question = team.ask("@bo", step)
@@ -92,7 +97,7 @@ def test_a_stop_passes_five_queued_turns_and_the_next_is_clean(team, moment):
         assert step.reached.wait(60)
         tools = []
     else:
-        tools = eventually(lambda: [p for p in team.helix.descendants() if p.name() == "sleep"])
+        tools = eventually(lambda: team.helix.running("sleep"))
     queued = [team.ask("@bo") for _ in range(5)]
     team.say("@bo stop")
     assert "alice stopped it" in team.notice(question, "stopped")

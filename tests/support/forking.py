@@ -44,6 +44,8 @@ class Fork:
     def poll(self):
         return self._process.exitcode
 
+    returncode = property(poll)
+
     def wait(self, timeout=None):
         self._process.join(timeout)
         if self.poll() is None:

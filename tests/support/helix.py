@@ -8,7 +8,7 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import asyncpg
@@ -49,6 +49,9 @@ def walk(node, path=""):
 
 
 class Helix:
+    forks = False
+    """Set for the suite. Benchmarks and chaos runs start every process afresh."""
+
     def __init__(self, directory, site, model, seats=None, **tables):
         """`seats` gives each seat's settings. Each provider has an account of its own name.
 
@@ -106,7 +109,7 @@ class Helix:
         return [sys.executable, "-m", "helix_actors", *map(str, args)]
 
     def run(self, *args):
-        if "PYTHONPATH" not in self.env:
+        if self.forks and "PYTHONPATH" not in self.env:
             return forking.run("helix_actors", list(map(str, args)), self.env, timeout=100)
         return subprocess.run(
             self.argv(*args),
@@ -142,7 +145,9 @@ class Helix:
         return self.cli(*self.init_args(channel))
 
     def launch(self, module="tests.support.faulty", **env):
-        if module != "helix_actors":  # which is asked for to have it just as it ships
+        if (
+            self.forks and module != "helix_actors"
+        ):  # which is asked for to have it just as it ships
             logs = self.log_file, self.log_file
             self.process = forking.Fork(module, ["up"], self.env | env, PROJECT, *logs)
             return
@@ -214,6 +219,13 @@ class Helix:
 
     def descendants(self):
         return psutil.Process(self.process.pid).children(recursive=True)
+
+    def running(self, program):
+        found = []
+        for process in self.descendants():
+            with suppress(psutil.NoSuchProcess):
+                found += [process] * (process.name() == program)
+        return found
 
     def tree(self):
         return dict(walk(self.call("tree")))

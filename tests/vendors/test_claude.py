@@ -277,6 +277,7 @@ async def test_an_approval_dialog_gets_no_keys(rig, model):
 
 @pytest.mark.parametrize("tools", [Tools.NONE, Tools.ASK])
 @pytest.mark.parametrize("logged_in", [False, True])
+@pytest.mark.sweep(4)
 async def test_no_tool_reaches_a_credential(rig, model, tools, logged_in):
     secret = MADE_UP_KEY[-20:]
     holder = log_in(rig, "login") if logged_in else rig.profile / ".claude.json"

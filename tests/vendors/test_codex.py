@@ -206,6 +206,7 @@ async def test_no_login_is_reported(rig):
 
 
 @pytest.mark.parametrize("home", ["a {b}", "[a]"])
+@pytest.mark.sweep(2)
 async def test_a_login_is_used_but_no_tool_can_read_it(tmp_path, model, home):
     rig = Rig(Codex(), tmp_path / home, model)
     token = log_in(rig)

@@ -67,6 +67,7 @@ async def post_mortem(rig, offset):
         return Progress(rig.progress.prompt).after(await transcript.read()).at_rest()
 
 
+@pytest.mark.exhaustive
 async def test_text_arrives_whole_once_and_as_text(rig, model):
     work = rig.session.workdir
     notes = plant(work / "docs" / "alice_plan.md", "file-canary")
@@ -98,6 +99,7 @@ async def test_text_arrives_whole_once_and_as_text(rig, model):
     assert not (work / "ran").exists()
 
 
+@pytest.mark.exhaustive
 async def test_quoting_the_screen_fakes_nothing(rig, model):
     dialog = "╭──────╮\n│ Usage limit reached │\n│ ● 1. Keep trying │\n╰──────╯"
     box = f"{'─' * 120}\n >   Type your message\n{'─' * 120}"
@@ -131,6 +133,7 @@ async def test_resume_after_a_kill_a_torn_line_a_move_and_a_new_account(rig, mod
     assert "flash" in request.model
 
 
+@pytest.mark.exhaustive
 async def test_a_killed_turn_never_looks_finished(rig, model):
     rig.change(tools=Tools.AUTO)
     hold = Hold(Say("too late"))
@@ -159,6 +162,7 @@ async def test_an_unknown_conversation_ends_the_program(rig):
             await rig.terminal.wait_for_input_box()
 
 
+@pytest.mark.exhaustive
 async def test_each_error_has_its_cause_and_the_next_turn_works(rig, model):
     causes = {
         "unauthorized": Cause.LOGGED_OUT,
@@ -187,6 +191,7 @@ async def test_a_lasting_server_error_ends_the_turn(rig, model):
     assert len(model.requests) == 2
 
 
+@pytest.mark.exhaustive
 async def test_a_refused_connection_ends_the_turn(rig):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
@@ -358,6 +363,7 @@ async def test_auto_runs_commands_and_an_approval_gets_no_keys_under_none(rig, m
     assert not (work / "Makefile").exists()
 
 
+@pytest.mark.exhaustive
 async def test_ask_only_reads_whatever_was_planted_under_auto(rig, model):
     work, inbox = rig.session.workdir, rig.session.inbox
     rig.change(tools=Tools.AUTO)

@@ -73,6 +73,7 @@ def web(rig, url):
     }[rig.vendor.name]
 
 
+@pytest.mark.sweep(3)
 async def test_each_use_waits_for_a_decision(rig, model, monkeypatch):
     work, activities = rig.session.workdir, set()
     monkeypatch.setattr(server, "KEEP_ALIVE_SECONDS", 0.05)
@@ -126,6 +127,7 @@ async def test_each_use_waits_for_a_decision(rig, model, monkeypatch):
         assert (work / "status").read_text() == "0\n"
 
 
+@pytest.mark.sweep(3)
 async def test_without_a_decision_nothing_runs(rig, model):
     ran = rig.session.workdir / "ran"
     plant(rig.session.workdir / "notes", "CANARY")
@@ -228,6 +230,7 @@ def plant_settings(rig):
 
 
 @pytest.mark.parametrize("policy", ["ask", "none", "unconfined"])
+@pytest.mark.sweep(4)
 async def test_nothing_planted_and_no_tool_gets_round_a_decision(rig, model, policy):
     rig.change(tools=Tools.ASK if policy == "ask" else Tools.NONE)
     rig.jail = Jail(None) if policy == "unconfined" else rig.jail
@@ -264,6 +267,7 @@ async def test_nothing_planted_and_no_tool_gets_round_a_decision(rig, model, pol
     assert secret.read_text() == MADE_UP_KEY
 
 
+@pytest.mark.sweep(3)
 async def test_auto_asks_only_questions_and_usage_is_counted_once(rig, model, monkeypatch):
     rig.change(tools=Tools.AUTO)
     with socket.socket() as deaf:
@@ -337,6 +341,7 @@ async def test_codex_hides_nothing_from_the_hook(rig, model):
         assert desk.requests[-1] == Question("Which?\n- A")
 
 
+@pytest.mark.sweep(3)
 async def test_a_first_prompt_waits_for_tools_that_are_slow_to_come(rig, model):
     async with rig.linked() as desk:
 

@@ -79,6 +79,7 @@ def test_a_seat_can_neither_move_nor_read_other_branches(seat, here, workspace):
         "rm -rf .git; git init; git add .; git -c user.name=a -c user.email=a commit -m Anew",
     ],
 )
+@pytest.mark.sweep(4)
 def test_no_work_is_lost_with_its_repository(seat, here, workspace, harm):
     ada = seat("ada")
     ada.sh("echo 1 >> a.txt; git commit -am One")
