@@ -1,5 +1,7 @@
 PYTHON ?= python3
 SEED ?= 1
+BENCHES ?= peers turn local recovery flood crowd transcript usage search stop council workspaces \
+	git tree page orders analyzer security why preview
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check --use-pep517
 NPM_CI := npm ci --ignore-scripts --no-audit --no-fund --no-update-notifier --loglevel=error
@@ -18,7 +20,7 @@ HERMES := .cache/hermes/installed
 
 export PATH := $(PATH):$(CURDIR)/$(SYSTEM)/bin
 
-.PHONY: run test check bench chaos exhaustive lock bubblewrap chromium openssh node
+.PHONY: run test check bench endurance chaos exhaustive lock bubblewrap chromium openssh node
 
 run:
 	@$(MAKE) --silent --no-print-directory --jobs=2 $(HELIX) $(PAGE)
@@ -36,26 +38,12 @@ check: $(TOOLS) $(WEB_TOOLS)
 	cd webapp && npm run --silent check
 
 bench: $(TOOLS) $(PAGE) $(PROGRAMS) $(HERMES) bubblewrap openssh chromium
-	$(BIN)/python -m bench.recovery
-	$(BIN)/python -m bench.turn
-	$(BIN)/python -m bench.usage
-	$(BIN)/python -m bench.local
-	$(BIN)/python -m bench.search
-	$(BIN)/python -m bench.git
-	$(BIN)/python -m bench.stop
-	$(BIN)/python -m bench.council
-	$(BIN)/python -m bench.page
-	$(BIN)/python -m bench.workspaces
-	$(BIN)/python -m bench.tree
-	$(BIN)/python -m bench.analyzer
-	$(BIN)/python -m bench.security
-	$(BIN)/python -m bench.why
-	$(BIN)/python -m bench.preview
-	$(BIN)/python -m bench.orders
-	$(BIN)/python -m bench.flood
-	$(BIN)/python -m bench.crowd
-	$(BIN)/python -m bench.transcript local claude
-	$(BIN)/python -m bench.peers
+	@for name in $(BENCHES); do \
+		echo "== $$name"; $(BIN)/python -m bench.$$name || missed="$$missed $$name"; \
+	done; test -z "$$missed" || { echo "Targets missed in:$$missed"; exit 1; }
+
+endurance: $(TOOLS) $(PAGE) $(PROGRAMS) bubblewrap
+	$(BIN)/python -m bench.endurance
 
 chaos: $(TOOLS) $(PAGE) $(PROGRAMS) bubblewrap
 	$(BIN)/python -m tests.chaos --seed $(SEED)
