@@ -36,7 +36,7 @@ def main():
     leave_the_network()
     show("", "resume, ms", "turn, ms", "its CPU, ms", "KB read")
     extra = []
-    for provider in sys.argv[1:] or ["local"]:
+    for provider in sys.argv[1:] or ["local", "claude"]:
         reads = []
         with built_in_stage({"ada": {"account": provider}}) as team:
             for name, size in SIZES.items():

@@ -263,7 +263,8 @@ def test_an_operator_has_every_panel_but_people_and_a_seats_terminal(visit, team
     expect(screen).to_contain_text("typed by hand")
     me.page.keyboard.press("Escape")  # the program's, and not the dialog's
     me.page.keyboard.press("Control+]")
-    expect(me.page.get_by_text("Watching.")).to_be_visible()
+    # It watches only until the program has restarted.
+    expect(me.dialog.locator(".hx-terminal")).to_have_attribute("data-typing", "false")
 
 
 def test_what_loads_with_mattermost_is_under_100_kb(visit, team):
