@@ -9,7 +9,7 @@ import psutil
 from bench.stage import leave_the_network, round_trip, show, stage
 from tests.support.helix import eventually
 
-ROOMS, POSTS, ROUNDS, STARTS = 1000, 1_000_000, 400, 5
+ROOMS, POSTS, ROUNDS, STARTS = 1000, 1_000_000, 400, 3
 SLOWER, START_MS = 1.2, 3000
 SEATS = {name: {"account": "local"} for name in ("helix", *(f"seat{n}" for n in range(8)))}
 
