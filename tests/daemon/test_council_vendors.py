@@ -48,7 +48,7 @@ def test_a_debate_and_its_plan(team):
 
 @pytest.mark.parametrize("chat", ["mattermost"], indirect=True)
 @pytest.mark.parametrize(("event", "when"), [("Challenged", "after"), ("Proposed", "before")])
-@pytest.mark.sweep(2)
+@pytest.mark.exhaustive
 def test_the_same_though_the_daemon_is_killed(team, event, when):
     first = team.helix.process
     where = {"module": "helix_actors.store.minutes", "name": "add", "holding": f"event={event}("}

@@ -46,7 +46,7 @@ def test_an_api_error(team):
     assert team.responses(question, "reply") == []
 
 
-@pytest.mark.sweep(3)
+@pytest.mark.exhaustive
 def test_a_prompt_that_never_shows_in_the_transcript(team, deadline):
     team.answer(team.ask("@ada"))
     deadline(3)

@@ -181,7 +181,7 @@ def test_a_replaced_key_is_used_from_the_next_turn(team, opening):
     assert len(team.requests(question)) == len(team.responses(question)) == 1
 
 
-@pytest.mark.sweep(3)
+@pytest.mark.exhaustive
 def test_an_error_that_a_program_would_retry_for_minutes_is_reported(team, opening):
     team.helix.call("seat.start", seat="ada")
     question = team.ask("@ada", lambda _: Fail("server"))

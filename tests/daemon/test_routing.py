@@ -18,7 +18,7 @@ def team(tmp_path_factory, pairing):
         yield team
 
 
-@pytest.mark.sweep(5)
+@pytest.mark.exhaustive
 def test_eight_seats_in_one_message_answer_once_each(team):
     question = team.ask(" ".join(f"@{seat}" for seat in SEATS))
     team.answers(question, 8)
