@@ -8,9 +8,7 @@ from collections import deque
 from collections.abc import Callable
 from datetime import UTC, datetime
 
-import structlog
 import trio
-from structlog.typing import EventDict, Processor
 
 from helix_actors.bell import Bell
 from helix_actors.errors import HelixError, Outage
@@ -23,7 +21,7 @@ from supervisors import Exit, TooManyRestarts
 
 _UNWRITTEN_LIMIT = 10_000
 _REPEAT_SECONDS = 60
-_SYSLOG_PRIORITIES = {"error": 3, "warning": 4, "info": 6}
+_SYSLOG_PRIORITIES = {logging.ERROR: 3, logging.WARNING: 4, logging.INFO: 6}
 
 
 class Journal:
@@ -35,7 +33,6 @@ class Journal:
         self._redact = redact
         self._last_error: Exception | None = None
         self._outages: dict[tuple[str, str], float] = {}
-        self._log = structlog.wrap_logger(structlog.WriteLogger(sys.stderr), _processors())
 
     def record(
         self,
@@ -45,12 +42,12 @@ class Journal:
         turn_id: int | None = None,
         level: int = logging.INFO,
     ) -> None:
-        detail = plain(self._redact(detail))
-        self._unwritten.append(Event(datetime.now(UTC), kind, subject, detail, turn_id))
+        event = Event(datetime.now(UTC), kind, subject, plain(self._redact(detail)), turn_id)
+        self._unwritten.append(event)
         self.bell.ring()
         self.metrics.events.labels(kind).inc()
         try:
-            self._log.log(level, kind, subject=subject, turn=turn_id, detail=detail)
+            sys.stderr.write(_for_the_log(event, level))
         except OSError:  # a full disk or a closed pipe must not stop the work
             self.metrics.events.labels("log.lost").inc()
 
@@ -84,13 +81,11 @@ class Journal:
         return self._outages.setdefault((path, str(outage)), now) != now
 
 
-def _processors() -> list[Processor]:
-    def render(_: object, level: str, fields: EventDict) -> str:
-        turn = f" turn {fields['turn']}" if fields["turn"] else ""
-        detail = f": {fields['detail']}".rstrip(": \n").replace("\n", "\n    ")
-        line = f"{fields['event']} {fields['subject']}{turn}{detail}"
-        if "JOURNAL_STREAM" in os.environ:  # systemd adds the time, and reads the priority
-            return "\n".join(f"<{_SYSLOG_PRIORITIES[level]}>{part}" for part in line.split("\n"))
-        return f"{fields['timestamp']} {level:<7} {line}"
-
-    return [structlog.processors.TimeStamper("%Y-%m-%d %H:%M:%S", utc=False), render]
+def _for_the_log(event: Event, level: int) -> str:
+    turn = f" turn {event.turn_id}" if event.turn_id else ""
+    detail = f": {event.detail}".rstrip(": \n").replace("\n", "\n    ")
+    text = f"{event.kind} {event.subject}{turn}{detail}"
+    if "JOURNAL_STREAM" in os.environ:  # systemd adds the time, and reads the priority
+        return "".join(f"<{_SYSLOG_PRIORITIES[level]}>{line}\n" for line in text.split("\n"))
+    name = logging.getLevelName(level).lower()
+    return f"{event.at.astimezone():%Y-%m-%d %H:%M:%S} {name:<7} {text}\n"

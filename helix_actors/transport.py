@@ -4,7 +4,7 @@ import ssl
 from functools import cache
 from pathlib import Path
 
-import httpx
+import httpx2
 
 
 @cache
@@ -17,8 +17,8 @@ def tls_for(url: str) -> ssl.SSLContext | None:
 
 
 def transport(
-    url: str, limits: httpx.Limits, socket: Path | None = None
-) -> httpx.AsyncHTTPTransport:
-    # Given no context, httpx would spend 20 ms on loading certificates that it will not use.
+    url: str, limits: httpx2.Limits, socket: Path | None = None
+) -> httpx2.AsyncHTTPTransport:
+    # Given no context, httpx2 would spend 20 ms on loading certificates that it will not use.
     tls = tls_for(url) or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    return httpx.AsyncHTTPTransport(tls, limits=limits, uds=str(socket) if socket else None)
+    return httpx2.AsyncHTTPTransport(tls, limits=limits, uds=str(socket) if socket else None)

@@ -5,7 +5,7 @@ import re
 import time
 from contextlib import contextmanager
 
-import httpx
+import httpx2
 import psutil
 
 from bench.peers.field import CONTENDERS, SEATS, pause
@@ -46,7 +46,7 @@ def all_features(team, seats):
     crew.open_project(team, "shop", room=room)
     order = crew.at_rest(team, crew.start(team, "shop", "write a.txt"))
     assert order["state"] == "ready", order
-    with httpx.Client(base_url=team.helix.url, trust_env=False) as browser:
+    with httpx2.Client(base_url=team.helix.url, trust_env=False) as browser:
         page = browser.get("/").raise_for_status().text
         for asset in re.findall(r'"([^"]+\.(?:js|css))"', page):
             browser.get(asset).raise_for_status()

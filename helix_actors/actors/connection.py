@@ -46,7 +46,7 @@ class Connection(Actor):
             case Gap():
                 # Straight to the rooms, so that it is ahead of every post that follows.
                 (self.root / ROOMS).tell(CatchUp(self._seat))
-                (self.root / RECONCILER).tell(Sweep())
+                (self.root / RECONCILER).tell(Sweep((self._chat.name, self._seat)))
             case Reacted(post_id):
                 for asking in self._services.benches.askings():
                     if asking.post and asking.post.id == post_id:

@@ -18,7 +18,7 @@ from helix_actors.services import Services
 from helix_actors.store import outbox, requests, signs
 from helix_actors.store.signs import Revision, Unfinished, Unshown
 from protocols.notices import Notice
-from protocols.signs import ENDINGS, PROGRESS, REACTIONS, is_worth_a_post, queued, working
+from protocols.signs import PROGRESS, REACTIONS, is_worth_a_post, queued, working
 from supervisors import Actor
 
 Sign = TypeVar("Sign", Unshown, Unfinished, Revision)
@@ -52,8 +52,8 @@ class Herald(Actor):
             self._away.clear()
             await self._void_abandoned()
             changed = await self._db.run(signs.unshown)
-            for turn in changed:
-                await self._try(self._react, turn)
+            if shown := [turn for turn in changed if await self._try(self._react, turn)]:
+                await self._db.run(signs.record_shown, shown)
             unfinished = await self._db.run(signs.unfinished)
             await self._keep_up(unfinished)
             revisions = await self._db.run(signs.revisions)
@@ -71,13 +71,14 @@ class Herald(Actor):
         if abandoned := codes - {asking.code for asking in self._services.benches.askings()}:
             await self._db.run(requests.void, abandoned)
 
-    async def _try(self, show: Callable[[Sign], Awaitable[None]], sign: Sign) -> None:
+    async def _try(self, show: Callable[[Sign], Awaitable[None]], sign: Sign) -> bool:
         """One seat's refused token, or one server's outage, holds up no other's signs."""
         if (who := (self._chats.of(sign.channel).name, sign.seat)) not in self._away:
             try:
                 await show(sign)
             except ChatUnavailable:
                 self._away.add(who)
+        return who not in self._away
 
     async def _react(self, turn: Unshown) -> None:
         chat = self._chats.of(turn.channel)
@@ -88,7 +89,6 @@ class Herald(Actor):
         with suppress(ChatRefused):
             for emoji in () if turn.is_gone else (*wanted, *stale):
                 await chat.react(turn.seat, turn.post, emoji, present=emoji in wanted)
-        await self._db.run(signs.record_shown, turn, ENDINGS.get(turn.state))
 
     async def _edit(self, revision: Revision) -> None:
         with suppress(ChatRefused):

@@ -34,7 +34,9 @@ PATIENT = Policy(intensity=None, backoff=Backoff(longest=5))
 
 @frozen
 class Sweep:
-    """To the reconciler: find every room."""
+    """To the reconciler: find this seat's rooms on this chat server, or else every room."""
+
+    place: tuple[str, str] | None = None
 
 
 @frozen
@@ -42,6 +44,13 @@ class Open:
     """To the rooms: this channel is one."""
 
     channel_id: str
+
+
+@frozen
+class OpenAtLeisure:
+    """To the rooms: so are these, but nobody is known to wait there."""
+
+    channel_ids: list[str]
 
 
 @frozen

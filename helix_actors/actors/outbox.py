@@ -20,6 +20,8 @@ from protocols.chat import Post
 from supervisors import Actor
 
 _TRIES = 6
+_RESPONSE_SECONDS = 0.25
+"""A post is usually sighted just before the response to its own send."""
 
 
 @frozen
@@ -50,6 +52,8 @@ class Outbox(Actor):
         """Whether more may have come since the lane's task began."""
         self._taken: deque[str] = deque(maxlen=256)
         """The latest keys. A search of the table can overtake the hint that brings a claim."""
+        self._recorded: deque[str] = deque(maxlen=256)
+        """The latest posts."""
 
     def start(self) -> None:
         self.ready()
@@ -90,7 +94,8 @@ class Outbox(Actor):
             claimed = None
             self._taken.append(parcel.key)
             try:
-                await self._deliver(lane, parcel, streak)
+                if not await self._deliver(lane, parcel, streak):
+                    break
             except ChatUnavailable as error:
                 if await self._should_wait(lane, parcel, streak, error):
                     await trio.sleep(PATIENT.backoff.delay(streak.failures, random.random()))
@@ -100,7 +105,8 @@ class Outbox(Actor):
         self.proven()
         return _Emptied(lane)
 
-    async def _deliver(self, lane: Lane, parcel: Parcel, streak: _Streak) -> None:
+    async def _deliver(self, lane: Lane, parcel: Parcel, streak: _Streak) -> bool:
+        """Say whether the lane may hold more."""
         seat, channel, post_id = lane.seat, lane.channel, None
         chat = self._chats.of(channel)
         sends, streak.sends = streak.sends, 0  # a look-up that fails shows an outage
@@ -113,8 +119,8 @@ class Outbox(Actor):
                 post_id = await chat.send(seat, channel, parcel.thread, text, parcel.key, files)
         except ChatRefused as refusal:
             await self._find_another_place(lane, parcel, refusal)
-        else:
-            await self._record(lane, parcel.key, post_id)
+            return True
+        return await self._record(lane, parcel.key, post_id)
 
     async def _should_wait(
         self, lane: Lane, parcel: Parcel, streak: _Streak, error: ChatUnavailable
@@ -171,11 +177,17 @@ class Outbox(Actor):
 
     async def _check_sighting(self, post: Post) -> None:
         assert post.key
-        await self._record(Lane(post.channel_id, post.author.name), post.key, post.id)
+        await trio.sleep(_RESPONSE_SECONDS)
+        if post.id not in self._recorded:
+            await self._record(Lane(post.channel_id, post.author.name), post.key, post.id)
 
-    async def _record(self, lane: Lane, key: str, post_id: str) -> None:
-        """A send that stalled for long enough can land after its repeat. One copy stays."""
-        if await self._db.run(outbox.record_posted, key, post_id) not in (post_id, None):
+    async def _record(self, lane: Lane, key: str, post_id: str) -> bool:
+        """Say whether the lane holds more."""
+        first, has_more = await self._db.run(outbox.record_posted, lane, key, post_id)
+        self._recorded.append(post_id)
+        # A send that stalled for long enough can land after its repeat. One copy stays.
+        if first not in (post_id, None):
             self._journal.record("outbox.duplicate", lane.seat, post_id, level=logging.WARNING)
             with suppress(ChatRefused, ChatUnavailable):
                 await self._chats.of(lane.channel).delete(lane.seat, post_id)
+        return has_more

@@ -1,13 +1,12 @@
 """Finds what no live event points to: rooms opened meanwhile, and work left over."""
 
-from collections.abc import Iterable
 from contextlib import suppress
 from itertools import product
 from typing import NoReturn
 
 import trio
 
-from helix_actors.actors.messages import OUTBOX, ROOMS, CatchUp, Flush, Open, Sweep
+from helix_actors.actors.messages import OUTBOX, ROOMS, CatchUp, Flush, Open, OpenAtLeisure, Sweep
 from helix_actors.bell import Bell
 from helix_actors.chat.interface import TokenRejected
 from helix_actors.delivery.leftovers import count_leftovers
@@ -22,13 +21,17 @@ class Reconciler(Actor):
     def __init__(self, services: Services) -> None:
         self._services = services
         self._bell = Bell()
+        self._due: set[Sweep] = set()
 
     def start(self) -> None:
+        if self.predecessor:  # at the daemon's start, the rooms ask when they are there to be told
+            self._due.add(Sweep())
         self.ready()
         self.spawn(self._run)
 
     def receive(self, message: object) -> None:
         if isinstance(message, Sweep):
+            self._due.add(message)
             self._bell.ring()
         else:
             super().receive(message)
@@ -41,6 +44,7 @@ class Reconciler(Actor):
             with trio.move_on_after(_RESCAN_SECONDS) as quiet:
                 await self._bell.wait()
             if quiet.cancelled_caught:  # the server promises no event, so look now and then
+                self._due.add(Sweep())
                 (self.root / ROOMS).tell(CatchUp())
 
     async def _tidy(self) -> None:
@@ -52,14 +56,16 @@ class Reconciler(Actor):
         (self.root / OUTBOX).tell(Flush())
 
     async def _find_rooms(self) -> None:
-        def open_all(channel_ids: Iterable[str]) -> None:
-            for channel_id in channel_ids:
-                (self.root / ROOMS).tell(Open(channel_id))
-
-        # They catch up in this order, so those with news go first.
-        for chat, seat in product(
-            self._services.chats.by_name.values(), self._services.config.seats
-        ):
+        services, rooms_actor = self._services, self.root / ROOMS
+        due, self._due = self._due, set()
+        captured = await services.db.run(rooms.attended)
+        for chat, seat in product(services.chats.by_name, services.config.seats):
+            if due.isdisjoint([Sweep(), Sweep((chat, seat))]):
+                continue
             with suppress(TokenRejected):  # its connection reports that, and sweeps when cured
-                open_all(await chat.channels(seat))
-        open_all(await self._services.db.run(rooms.attended))
+                written = await services.chats.by_name[chat].channels(seat)
+                for channel_id in sorted(written, key=written.__getitem__, reverse=True):
+                    if written[channel_id] > captured.get(channel_id, -1):
+                        rooms_actor.tell(Open(channel_id))
+        # Those with no new post may have edits, and the server lists none that is archived.
+        rooms_actor.tell(OpenAtLeisure(list(captured)))

@@ -1,6 +1,6 @@
 """What Helix needs from a chat server. A new one is a folder that implements `Chat`."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from typing import BinaryIO, NoReturn, Protocol
 
@@ -85,8 +85,8 @@ class Chat(Protocol):
     async def listen(self, seat: str, report: Callable[[ChatEvent], None]) -> NoReturn:
         """Report what the seat can see, until the connection fails. A later call picks up."""
 
-    async def channels(self, seat: str) -> Sequence[str]:
-        """The ids of the seat's channels and direct messages, the last written in first."""
+    async def channels(self, seat: str) -> Mapping[str, int]:
+        """The ids of the seat's channels and direct messages, and when each was last written in."""
 
     async def open_channels(self, seat: str, channel_id: str) -> Collection[str]:
         """The seat's public channels that everybody in this one may read, as of now."""

@@ -2,14 +2,14 @@
 
 import sys
 
-from helix_actors.cli import why
 from helix_actors.cli.call import perform
+from helix_actors.cli.plain import plainly_asked
 from helix_actors.errors import HelixError, root_cause
 
 
 def main() -> None:
     try:
-        if question := why.plainly_asked(sys.argv[1:]):
+        if question := plainly_asked(sys.argv[1:]):
             perform(question)
         else:
             from helix_actors.cli.commands import app

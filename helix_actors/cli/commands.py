@@ -16,6 +16,7 @@ from helix_actors.cli import (
     order,
     outpost,
     person,
+    plain,
     plugin,
     profiles,
     render,
@@ -141,9 +142,9 @@ def say(
 
 
 @app.command()
-def status(as_json: Json = False) -> None:
+def status(as_json: Json = False) -> Call:
     """Show the connections, the seats and their mailboxes."""
-    ask("status", render.status, as_json)
+    return plain.status(as_json=as_json)
 
 
 @app.command()

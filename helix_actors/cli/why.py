@@ -1,7 +1,6 @@
 """`helix why`, and its answer as text."""
 
 from collections.abc import Iterator
-from getopt import GetoptError, gnu_getopt
 from textwrap import indent
 
 from helix_actors.cli import clone
@@ -19,22 +18,6 @@ def question(
     own = None if in_chat else clone.describe(place)
     arguments = {"place": place, "project": project, "order": order, "clone": own}
     return Call("why", arguments, _history, as_json)
-
-
-def plainly_asked(words: list[str]) -> Call | None:
-    """Editors ask this often, and loading typer takes longer than the answer.
-
-    Help and mistakes are left to typer.
-    """
-    try:
-        pairs, (_, place) = gnu_getopt(words, "", ["project=", "order=", "json"])
-        options = dict(pairs)
-        order = int(options["--order"]) if "--order" in options else None
-    except (GetoptError, ValueError):
-        return None
-    if words[0] != "why":
-        return None
-    return question(place, options.get("--project"), order, as_json="--json" in options)
 
 
 def _history(found: Report) -> str:

@@ -3,7 +3,7 @@
 from importlib.metadata import version
 from urllib.parse import urlsplit
 
-import httpx
+import httpx2
 
 from helix_actors.chat.mattermost.rest import Rest
 from helix_actors.credentials import Credentials
@@ -42,8 +42,8 @@ def _is_loopback(host: str) -> bool:
 
 
 async def _leads_to_helix(site: str) -> bool:
-    async with httpx.AsyncClient(transport=transport(site, httpx.Limits())) as client:
+    async with httpx2.AsyncClient(transport=transport(site, httpx2.Limits())) as client:
         try:
             return ONLY_FROM in (await client.get(f"{site}{PATH}/api/overview")).text
-        except httpx.HTTPError:
+        except httpx2.HTTPError:
             return False

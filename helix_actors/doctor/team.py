@@ -6,7 +6,7 @@ from contextlib import suppress
 from attrs import frozen
 
 from helix_actors.chat.interface import TokenRejected
-from helix_actors.chat.mattermost.rest import Refused, Rest
+from helix_actors.chat.mattermost.rest import MattermostRefused, Rest
 from helix_actors.credentials import Bot, Credentials
 from helix_actors.doctor.findings import Note
 from helix_actors.errors import HelixError
@@ -37,7 +37,7 @@ class BotChecks:
     async def _is_archived(self, channel_id: str) -> bool:
         """Only a bot that was a member may be able to see that."""
         for bot in self.credentials.bots().values():
-            with suppress(Refused, TokenRejected):
+            with suppress(MattermostRefused, TokenRejected):
                 channel = await self.rest.call(bot.token, "GET", f"/channels/{channel_id}")
                 return bool(channel["delete_at"])
         return False
@@ -46,7 +46,7 @@ class BotChecks:
         bot = self._bot()
         try:
             await self.rest.call(bot.token, "GET", f"/channels/{channel_id}/members/{bot.user_id}")
-        except Refused:
+        except MattermostRefused:
             return False
         return True
 

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import httpx
+import httpx2
+import msgspec
 import trio
 
 from helix_actors.errors import HelixError
@@ -15,9 +16,9 @@ from protocols.tools import ToolSpec
 from protocols.transcript import Cause, Trouble
 
 # A model may think for as long as it likes.
-_TIMEOUT = httpx.Timeout(None, connect=5).as_dict()
+_TIMEOUT = httpx2.Timeout(None, connect=5).as_dict()
 # Under the five seconds after which vLLM and llama.cpp close an idle connection.
-_LIMITS = httpx.Limits(keepalive_expiry=4)
+_LIMITS = httpx2.Limits(keepalive_expiry=4)
 _LISTING_SECONDS = 10
 _LONGEST_RESPONSE = 16 * 1024 * 1024
 
@@ -30,10 +31,12 @@ class Endpoint:
     def __init__(self, base_url: str, key: str | None, socket: Path | None = None) -> None:
         self.takes_tools = True
         self._switches: dict[str, object] = {}
-        self._headers = {"Authorization": f"Bearer {key}"} if key else {}
+        self._headers = {"Content-Type": "application/json"}
+        if key:
+            self._headers["Authorization"] = f"Bearer {key}"
         base_url = base_url.removesuffix("/chat/completions")
-        self._base = base_url if httpx.URL(base_url).path != "/" else f"{base_url}/v1"
-        self._completions = httpx.URL(f"{self._base}/chat/completions")
+        self._base = base_url if httpx2.URL(base_url).path != "/" else f"{base_url}/v1"
+        self._completions = httpx2.URL(f"{self._base}/chat/completions")
         self._http = transport(base_url, _LIMITS, socket)
 
     def think(self, enabled: bool | None) -> None:
@@ -50,8 +53,8 @@ class Endpoint:
     async def models(self) -> list[Listed] | Trouble:
         try:
             with trio.fail_after(_LISTING_SECONDS):
-                return wire.models(*await self._call("GET", httpx.URL(f"{self._base}/models")))
-        except (httpx.HTTPError, trio.TooSlowError, HungUp) as error:
+                return wire.models(*await self._call("GET", httpx2.URL(f"{self._base}/models")))
+        except (httpx2.HTTPError, trio.TooSlowError, HungUp) as error:
             return self._unreachable(error)
 
     async def complete(
@@ -63,14 +66,15 @@ class Endpoint:
             body["tools"] = wire.offered(tools)
         try:
             return wire.completion(*await self._call("POST", self._completions, body))
-        except (httpx.ConnectError, httpx.ConnectTimeout) as error:
+        except (httpx2.ConnectError, httpx2.ConnectTimeout) as error:
             return self._unreachable(error)
-        except httpx.HTTPError as error:
+        except httpx2.HTTPError as error:
             raise HungUp("the model's server hung up without answering") from error
 
-    async def _call(self, method: str, url: httpx.URL, body: object = None) -> tuple[int, bytes]:
-        request = httpx.Request(
-            method, url, json=body, headers=self._headers, extensions={"timeout": _TIMEOUT}
+    async def _call(self, method: str, url: httpx2.URL, body: object = None) -> tuple[int, bytes]:
+        sent = msgspec.json.encode(body) if body else None  # a whole conversation, at each turn
+        request = httpx2.Request(
+            method, url, content=sent, headers=self._headers, extensions={"timeout": _TIMEOUT}
         )
         response, content = await self._http.handle_async_request(request), bytearray()
         try:

@@ -2,7 +2,7 @@
 
 Capturing a post does nothing for the index. A room's revisions rise in the order of its commits,
 so a mark for each room says what is new. More than one step's worth is left to the sweep, which
-goes down the whole table from its newest post.
+goes down the table from its newest post to the oldest that may be missing.
 """
 
 from collections.abc import Collection, Sequence
@@ -42,8 +42,12 @@ async def forget(db: Connection, post_ids: Sequence[int]) -> None:
     await db.execute("delete from post_words where post_id = any($1)", post_ids)
 
 
-async def sweep_again(db: Connection) -> None:
-    await db.execute("update sweep set through = (select coalesce(max(id), 0) from posts)")
+async def sweep_again(db: Connection, down_to: int = 0) -> None:
+    await db.execute(
+        """update sweep set through = (select coalesce(max(id), 0) from posts),
+               down_to = least($1, case when through > down_to then down_to end)""",
+        down_to,
+    )
 
 
 async def _lock(db: Connection) -> None:
@@ -62,7 +66,12 @@ async def _catch_up(
     )
     await _index(db, [row["id"] for row in new])
     if len(new) == _POSTS_A_STEP:
-        await sweep_again(db)
+        oldest = await db.fetchval(
+            """select min(id + 0) from unnest($1::bigint[], $2::bigint[]) as room (room, mark)
+               join posts on room_id = room and revision > mark""",
+            *(room_ids, marks),
+        )
+        await sweep_again(db, oldest - 1)
     await db.execute(
         """insert into indexed_rooms select * from unnest($1::bigint[], $2::bigint[])
            on conflict (room_id) do update set through = excluded.through""",
@@ -73,13 +82,17 @@ async def _catch_up(
 async def _sweep(db: Connection) -> bool:
     rows = await db.fetch(
         """select id from posts where id <= (select through from sweep where only_row)
-           order by id desc limit $1""",
+           and id > (select down_to from sweep where only_row) order by id desc limit $1""",
         _POSTS_A_STEP,
     )
     if ids := [row["id"] for row in rows]:
         await _index(db, ids)
-        await db.execute("update sweep set through = $1", ids[-1] - 1)
-    return len(ids) == _POSTS_A_STEP
+    has_more = len(ids) == _POSTS_A_STEP
+    await db.execute(
+        "update sweep set through = coalesce($1, down_to) where through > down_to",
+        ids[-1] - 1 if has_more else None,
+    )
+    return has_more
 
 
 async def _index(db: Connection, post_ids: Sequence[int]) -> None:

@@ -156,9 +156,11 @@ async def claim(db: Connection, lane: Lane) -> Parcel | None:
     return Parcel(*row) if row else None
 
 
-async def record_posted(db: Connection, key: str, chat_id: str) -> str | None:
-    """Return the post that stands for this key: any other under it is a stray copy."""
-    first: str | None = await db.fetchval(
+async def record_posted(
+    db: Connection, lane: Lane, key: str, chat_id: str
+) -> tuple[str | None, bool]:
+    """Return the post that stands for this key, and whether the lane holds more."""
+    row = await db.fetchrow(
         """with part as (
                update outbox
                set chat_id = $2, refusal = null, file_data = null, settled_at = clock_timestamp()
@@ -172,10 +174,13 @@ async def record_posted(db: Connection, key: str, chat_id: str) -> str | None:
                    and other.turn_id = part.turn_id and other.id <> part.id
                    and other.chat_id is null)
            )
-           select coalesce((select $2 from part), (select chat_id from outbox where key = $1))""",
-        *(key, chat_id),
+           select coalesce((select $2 from part), (select chat_id from outbox where key = $1)),
+                  exists (select from outbox where channel = $3 and seat = $4
+                          and settled_at is null and key <> $1)""",
+        *(key, chat_id, lane.channel, lane.seat),
     )
-    return first
+    assert row
+    return row[0], row[1]
 
 
 async def leave_thread(db: Connection, key: str) -> None:

@@ -54,12 +54,14 @@ async def map_channel(db: Connection, channel: Channel, now_ms: int) -> None:
     )
 
 
-async def attended(db: Connection) -> list[str]:
-    """The channels in which a seat was last seen. The server lists none that is archived."""
+async def attended(db: Connection) -> dict[str, int]:
+    """The channels in which a seat was last seen, with the time of the post last captured there."""
     rows = await db.fetch(
-        "select chat_id from rooms where id in (select room_id from conversations where is_member)"
+        """select chat_id, coalesce((select created_ms from posts where room_id = rooms.id
+                                     order by revision desc limit 1), 0)
+           from rooms where id in (select room_id from conversations where is_member)"""
     )
-    return [row["chat_id"] for row in rows]
+    return dict(map(tuple, rows))
 
 
 async def channels(db: Connection) -> list[Channel]:

@@ -1,10 +1,12 @@
 """What the chat shows of each turn, and what it has yet to."""
 
+from collections.abc import Iterable
+
 from attrs import field, frozen
 
 from helix_actors.store.database import Connection
 from helix_actors.store.turns import IN_MAILBOX, WITHDRAWN
-from protocols.signs import PROGRESS
+from protocols.signs import ENDINGS, PROGRESS
 from protocols.turn import State
 
 _BATCH = 100
@@ -69,12 +71,12 @@ async def unshown(db: Connection) -> list[Unshown]:
     return [Unshown(*row[:-1]) for row in rows]
 
 
-async def record_shown(db: Connection, turn: Unshown, last_words: str | None) -> None:
-    await db.execute(
+async def record_shown(db: Connection, turns: Iterable[Unshown]) -> None:
+    await db.executemany(
         """with progress as (update outbox set revised = $4 where key = $3 and $4::text is not null)
            update turns set shown = $2, marks = array[$2] where id = $1
            returning set_config('synchronous_commit', 'off', true)""",
-        *(turn.turn_id, turn.state, turn.progress_key, last_words),
+        [(turn.turn_id, turn.state, turn.progress_key, ENDINGS.get(turn.state)) for turn in turns],
     )
 
 

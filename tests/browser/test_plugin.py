@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from functools import partial
 
-import httpx
+import httpx2
 import pytest
 from playwright.sync_api import expect
 
@@ -294,7 +294,7 @@ def test_behind_a_proxy_and_under_a_subpath_it_asks_its_own_origin(visit, team):
         page.route(f"{outside}/**", proxy)
         page.route_web_socket("**/websocket", lambda socket: socket.send("{}"))
 
-    with httpx.Client(trust_env=False) as http:
+    with httpx2.Client(trust_env=False) as http:
         me = visit(prepare=prepare, at=outside)
         address = f"/talk/{team.site.team.name}/channels/{room.name}"
         expect(me.row(room.name)).to_have_attribute("href", address)

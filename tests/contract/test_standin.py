@@ -5,7 +5,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
-import httpx
+import httpx2
 import pytest
 import trio
 from trio_websocket import open_websocket_url
@@ -94,7 +94,7 @@ def test_a_refused_upgrade(standin, bot):
 
 def test_a_lost_response_was_stored_and_its_pending_id_expires(standin, bot, room):
     standin.lose_next_response()
-    with pytest.raises(httpx.TransportError):
+    with pytest.raises(httpx2.TransportError):
         send(bot, room)
     assert [post["id"] for post in bot.posts(room)] == [send(bot, room).json()["id"]]
     standin.pending_lifetime = 0
@@ -120,7 +120,7 @@ def test_hold_next(standin, bot, room, when, stored, repeat):
 
 def test_a_held_post_lands_after_its_sender_gave_up(standin, bot, room, events):
     hold = standin.hold_next()
-    with pytest.raises(httpx.ReadTimeout):
+    with pytest.raises(httpx2.ReadTimeout):
         bot.request("POST", "/posts", {"channel_id": room.id, "message": "late"}, timeout=0.2)
     hold.wait()
     hold.release()
@@ -136,7 +136,7 @@ def test_bulk_insertion(standin, alice, room, events):
 
 
 def test_too_many_hashtags_are_refused(bot, room):
-    with pytest.raises(httpx.HTTPStatusError, match="hashtags"):
+    with pytest.raises(httpx2.HTTPStatusError, match="hashtags"):
         bot.post(room, " ".join(f"#tag{n}" for n in range(200)))
 
 

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from functools import partial
 from types import SimpleNamespace
 
-import httpx
+import httpx2
 import psutil
 import pytest
 import trio
@@ -35,8 +35,8 @@ class Running:
         return await self.tree.ref().ask(AwaitModel())
 
     async def request(self, method, path, **options):
-        transport = httpx.AsyncHTTPTransport(uds=str(await self.socket()))
-        async with httpx.AsyncClient(transport=transport, timeout=None) as client:
+        transport = httpx2.AsyncHTTPTransport(uds=str(await self.socket()))
+        async with httpx2.AsyncClient(transport=transport, timeout=None) as client:
             return await client.request(method, f"http://model/v1/{path}", **options)
 
     async def ask(self, text, **fields):

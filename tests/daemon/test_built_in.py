@@ -5,7 +5,7 @@ import os
 import socket
 import subprocess
 
-import httpx
+import httpx2
 import pytest
 
 from helix_actors.chat.builtin.model import FILE_BYTES, POST_LENGTH
@@ -57,7 +57,7 @@ def test_the_link_that_helix_up_prints_logs_the_owner_in_once(team):
     assert link.startswith("http://127.0.0.1:")
     owner = team.site.log_in({"name": "owner", "link": link})
     assert owner.api("GET", "/state")["me"]["operator"]
-    with pytest.raises(httpx.HTTPStatusError, match="has been used"):
+    with pytest.raises(httpx2.HTTPStatusError, match="has been used"):
         team.site.log_in({"name": "owner", "link": link})
     assert team.helix.cli("open").strip() != link
     assert owner.token not in team.helix.dump()
@@ -100,9 +100,9 @@ def test_a_private_room_is_as_if_it_were_not_there(team):
         assert room.id not in str(team.bob.api("GET", "/state"))
         team.alice.post(team.channel, "@bob public")
         assert bobs.next()["post"]["message"] == "@bob public"
-    with pytest.raises(httpx.HTTPStatusError, match="404"):
+    with pytest.raises(httpx2.HTTPStatusError, match="404"):
         team.alice.post(team.channel, "a thread elsewhere", root=post)
-    with pytest.raises(httpx.HTTPStatusError, match="attach it again"):
+    with pytest.raises(httpx2.HTTPStatusError, match="attach it again"):
         team.bob.post(team.channel, "somebody else's", files=[file])
 
 
@@ -138,7 +138,7 @@ def test_a_removed_person_is_cut_off_at_once(team):
         team.helix.cli("person", "remove", person.name)
         assert closing_code(events) == 4401
     assert person.request("GET", "/state").status_code == 401
-    with pytest.raises(httpx.HTTPStatusError):
+    with pytest.raises(httpx2.HTTPStatusError):
         team.site.log_in(unused)
     assert person.name not in team.helix.cli("person", "list")
 
@@ -219,7 +219,7 @@ def test_bad_input_gets_a_reason(team):
 
 
 def test_a_file_over_the_limit_is_refused_before_it_is_sent(team):
-    address = httpx.URL(team.site.url)
+    address = httpx2.URL(team.site.url)
     with socket.create_connection((address.host, address.port), 10) as connection:
         connection.sendall(
             f"POST /api/channels/{team.channel.id}/files HTTP/1.1\r\nHost: x\r\n"

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from itertools import product
 
-import httpx
+import httpx2
 import pytest
 
 from tests.support.helix import PAIRINGS, eventually, living
@@ -68,7 +68,7 @@ def test_exactly_one_reply(team, pairing, module, name, when, asked):
     helix.call("test.die_at", module=f"helix_actors.{module}", name=name, when=when, skip=0)
     tag = new_tag()
     plan = [Hold(Say(f"answer to {tag}"))] if name == "prove" else []
-    with suppress(httpx.TransportError):  # the built-in chat can die before it has responded
+    with suppress(httpx2.TransportError):  # the built-in chat can die before it has responded
         team.ask("@ada", *plan, tag=tag)
     assert helix.process.wait(60) == -9
     eventually(lambda: not living(family))

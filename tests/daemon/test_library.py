@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 import asyncpg
-import httpx
+import httpx2
 import pytest
 
 from tests.support.helix import Helix, eventually, living
@@ -189,7 +189,7 @@ def through_a_crash(team, module, name, when, act):
     helix.settled()
     family = helix.descendants()
     helix.call("test.die_at", module=f"helix_actors.{module}", name=name, when=when, skip=0)
-    with suppress(httpx.TransportError):  # the built-in chat can die before it has responded
+    with suppress(httpx2.TransportError):  # the built-in chat can die before it has responded
         act()
     assert helix.process.wait(60) == -9
     eventually(lambda: not living(family))

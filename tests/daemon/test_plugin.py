@@ -8,7 +8,7 @@ from contextlib import aclosing, contextmanager
 from functools import partial
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
-import httpx
+import httpx2
 import pytest
 import trio
 from trio_websocket import open_websocket_url
@@ -39,7 +39,7 @@ def team(tmp_path_factory):
 
 @contextmanager
 def open_plugin(directory, seats, **options):
-    with open_team(directory, seats, **options) as team, httpx.Client() as team.http:
+    with open_team(directory, seats, **options) as team, httpx2.Client() as team.http:
         team.name_operators("alice")
         team.web = team.helix.call("status")["web"]["url"].rstrip("/")
         team.api = f"{team.web}/plugins/helix/api/"
@@ -228,7 +228,7 @@ class Proxy(BaseHTTPRequestHandler):
     def do_GET(self):
         body = b'{"error": "no route"}'
         if self.path.startswith("/good/"):
-            body = httpx.get(self.server.helix + self.path.removeprefix("/good")).content
+            body = httpx2.get(self.server.helix + self.path.removeprefix("/good")).content
         self.send_response_only(403)
         self.end_headers()
         self.wfile.write(body)

@@ -8,7 +8,7 @@ import socket
 from contextlib import ExitStack, suppress
 from functools import cache
 
-import httpx
+import httpx2
 import psutil
 import pytest
 
@@ -97,7 +97,7 @@ def test_a_member_is_let_in_and_nobody_else(team):
             lines = dripping.iter_lines()
             assert next(lines) == "first"
             team.site.remove(order, bob.name)
-            with pytest.raises(httpx.RemoteProtocolError):
+            with pytest.raises(httpx2.RemoteProtocolError):
                 next(lines)
         assert bobs.get("/").status_code == 401
 

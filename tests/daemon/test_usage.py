@@ -5,7 +5,7 @@ import re
 import signal
 from contextlib import suppress
 
-import httpx
+import httpx2
 import pytest
 
 from helix_actors.errors import HelixError
@@ -100,7 +100,7 @@ def test_a_program_killed_in_mid_turn_is_counted_in_the_metrics_too(team):
 
     def input_tokens():
         url = helix.tree()["control/http"]["details"]["url"]
-        metrics = httpx.get(f"{url}/metrics", trust_env=False).text
+        metrics = httpx2.get(f"{url}/metrics", trust_env=False).text
         found = re.search(r'tokens_total{account="claude",kind="input",seat="cleo"} (.*)', metrics)
         return float(found[1]) if found else 0
 

@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from helix_actors.cli import why
 from helix_actors.cli.in_chat import interpret
+from helix_actors.cli.plain import plainly_asked
 from protocols import chores
 from protocols.work import events as e
 from protocols.work import likeness, places
@@ -54,14 +54,15 @@ def test_why_has_help_in_the_chat():
 )
 def test_the_quick_parser_agrees_with_the_full_one(line, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert why.plainly_asked(line.split()) == interpret(line)
+    assert plainly_asked(line.split()) == interpret(line)
 
 
 @pytest.mark.parametrize(
-    "line", ["", "why", "why a b", "why a:1 --help", "why a:1 --order x", "trace a", "--json why a"]
+    "line",
+    ["", "why", "why a b", "why a:1 --help", "why a:1 --order x", "status x", "--json why a"],
 )
 def test_it_leaves_the_rest_to_the_full_one(line):
-    assert why.plainly_asked(line.split()) is None
+    assert plainly_asked(line.split()) is None
 
 
 def test_asking_why_loads_no_large_library():

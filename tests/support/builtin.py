@@ -2,7 +2,7 @@
 
 import json
 
-import httpx
+import httpx2
 
 from tests.support.mattermost.client import Channel, checked, unique
 from tests.support.websocket import Socket
@@ -104,7 +104,7 @@ class Person:
 class Site:
     def __init__(self, helix):
         self._helix = helix
-        self._http = httpx.Client(timeout=30, trust_env=False)
+        self._http = httpx2.Client(timeout=30, trust_env=False)
         self.admin = self.log_in(helix.call("person.invite"))
         channels = self.admin.api("GET", "/state")["channels"]
         self.general = next((Channel(c["id"], c["name"]) for c in channels), None)

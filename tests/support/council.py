@@ -8,7 +8,7 @@ from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
 
-import httpx
+import httpx2
 
 from helix_actors.errors import HelixError
 from tests.support.helix import eventually
@@ -195,7 +195,7 @@ def results(team, opening, count=1):
 
     def probe():
         revive(team.helix)
-        with suppress(httpx.TransportError):
+        with suppress(httpx2.TransportError):
             files = [post["file_ids"][0] for post in team.responses(opening, "council-result")]
             if len(files) >= count:
                 said = team.responses(opening, r"council-\d")
@@ -214,7 +214,7 @@ def status_shows(team, opening, words):
 
     def probe():
         revive(team.helix)
-        with suppress(httpx.TransportError):
+        with suppress(httpx2.TransportError):
             posts = team.responses(opening, "council-status")
             assert len(posts) <= 1
             return posts and words in posts[0]["message"]

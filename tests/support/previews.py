@@ -5,7 +5,7 @@ import re
 from types import SimpleNamespace
 from urllib.parse import urlsplit
 
-import httpx
+import httpx2
 
 from tests.support.crew import at_rest, start
 from tests.support.helix import eventually
@@ -77,7 +77,7 @@ def command(team, text, channel, by=None):
     return team.notice(team.say(text, channel=channel, by=by), "chore")
 
 
-class Browser(httpx.Client):
+class Browser(httpx2.Client):
     """It takes a name under `localhost` for loopback, as real ones do."""
 
     def __init__(self, link):

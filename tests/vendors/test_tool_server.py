@@ -4,7 +4,7 @@ import subprocess
 import sys
 from contextlib import asynccontextmanager
 
-import httpx
+import httpx2
 import pytest
 import trio
 
@@ -25,7 +25,7 @@ async def client_of(app, token=Desk.token):
     headers = {"authorization": f"Bearer {token}", "accept": "application/json"}
     async with (
         serving(app) as url,
-        httpx.AsyncClient(base_url=url, headers=headers, trust_env=False, timeout=30) as client,
+        httpx2.AsyncClient(base_url=url, headers=headers, trust_env=False, timeout=30) as client,
     ):
         yield client
 

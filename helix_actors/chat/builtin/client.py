@@ -80,9 +80,9 @@ class BuiltIn:
             report(Connected())
             await trio.sleep_forever()
 
-    async def channels(self, seat: str) -> Sequence[str]:
-        seen = [channel for channel, _ in await self._db.run(channels.seen_by, _as(seat))]
-        return [channel.id for channel in sorted(seen, key=lambda each: -each.last_post_at)]
+    async def channels(self, seat: str) -> dict[str, int]:
+        seen = await self._db.run(channels.seen_by, _as(seat))
+        return {channel.id: channel.last_post_at for channel, _ in seen}
 
     async def open_channels(self, seat: str, channel_id: str) -> Collection[str]:
         return await self._db.run(channels.public_with, seat)  # there are no guests and no teams

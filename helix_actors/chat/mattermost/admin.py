@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from helix_actors.chat.interface import TokenRejected
 from helix_actors.chat.mattermost import wire
-from helix_actors.chat.mattermost.rest import Refused, Rest, Upload
+from helix_actors.chat.mattermost.rest import MattermostRefused, Rest, Upload
 from helix_actors.credentials import Bot, Credentials
 from helix_actors.errors import HelixError
 
@@ -99,7 +99,7 @@ class Admin:
         bot = {"username": seat, "display_name": seat.capitalize(), "description": _DESCRIPTION}
         try:
             return str((await self._call("POST", "/bots", bot))["user_id"])
-        except Refused as error:
+        except MattermostRefused as error:
             if error.status != 403:
                 raise
             raise HelixError(
@@ -117,7 +117,7 @@ class Admin:
     async def _find(self, path: str) -> Any:
         try:
             return await self._call("GET", path)
-        except Refused as error:
+        except MattermostRefused as error:
             if error.status not in (400, 404):  # 400 is a name that nothing could have
                 raise
             return None

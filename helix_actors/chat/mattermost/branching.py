@@ -9,7 +9,7 @@ from typing import Any
 from helix_actors.chat.interface import ChatRefused
 from helix_actors.chat.mattermost import openness, wire
 from helix_actors.chat.mattermost.openness import Call
-from helix_actors.chat.mattermost.rest import Refused
+from helix_actors.chat.mattermost.rest import MattermostRefused
 from helix_actors.chat.naming import candidates
 
 LookUp = Callable[[str, Sequence[str]], Awaitable[list[wire.User]]]
@@ -46,7 +46,7 @@ async def branch_off(
         for user_id in dict.fromkeys([*bots, *people]):
             if user_id not in present:
                 await call("POST", f"/channels/{channel_id}/members", {"user_id": user_id})
-    except Refused as error:
+    except MattermostRefused as error:
         raise ChatRefused(
             f"{error} (in the System Console, let the team's members create "
             f"{'public' if public else 'private'} channels and manage their members, "
@@ -66,7 +66,7 @@ async def _find_or_make(call: Call, maker: str, name: str, wanted: dict[str, str
         free = next(names)
         try:
             made = await call("POST", "/channels", wanted | {"name": free, "display_name": free})
-        except Refused as error:
+        except MattermostRefused as error:
             if error.id != _NAME_TAKEN:
                 raise
         else:

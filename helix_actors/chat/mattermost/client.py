@@ -46,6 +46,8 @@ class Mattermost:
         self._rest = Rest(url, "a bot's token; run `helix init` again to make a new one")
         self._read_bots = read_bots
         self._streams: dict[str, Stream] = {}
+        self._readers: dict[str, str] = {}
+        """By channel, a seat that was last known to be in it."""
         self._users: dict[str, wire.User] = {}
         self._names: dict[str, bool] = {}
         self._names_expire = 0.0
@@ -73,8 +75,10 @@ class Mattermost:
         stream = self._streams.setdefault(seat, Stream(self._rest))
         await stream.run(self._bot(seat).token, report, partial(self._translate, seat))
 
-    async def channels(self, seat: str) -> Sequence[str]:
-        return await openness.joined(partial(self._call, seat))
+    async def channels(self, seat: str) -> dict[str, int]:
+        joined = await openness.joined(partial(self._call, seat))
+        self._readers |= dict.fromkeys(joined, seat)
+        return joined
 
     async def open_channels(self, seat: str, channel_id: str) -> Collection[str]:
         try:
@@ -88,7 +92,7 @@ class Mattermost:
         path = f"/channels/{channel_id}"
         by_id = {self._bots[seat].user_id: seat for seat in seats if seat in self._bots}
         rejected = None
-        for seat in by_id.values():
+        for seat in sorted(by_id.values(), key=lambda s: s != self._readers.get(channel_id)):
             try:
                 found = await self._call(seat, "POST", f"{path}/members/ids", list(by_id))
                 channel = wire.Channel.model_validate(await self._call(seat, "GET", path))
@@ -99,6 +103,7 @@ class Mattermost:
                 continue
             members = frozenset(by_id[member["user_id"]] for member in found)
             if seat in members:
+                self._readers[channel_id] = seat
                 return Presence(await self._named(seat, channel), members, reader=seat)
         if rejected:
             raise rejected
@@ -251,6 +256,8 @@ class Mattermost:
                 channel_id = data.get("channel_id") or (
                     frame.broadcast and frame.broadcast.channel_id
                 )
+                if channel_id:
+                    self._readers.setdefault(channel_id, seat)
                 return ChannelChanged(channel_id) if channel_id else None
             case "channel_created":  # its maker is sent no `user_added`
                 return ChannelChanged(data["channel_id"])

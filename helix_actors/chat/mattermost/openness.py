@@ -7,13 +7,13 @@ Call = Callable[..., Awaitable[Any]]
 """A request, as one seat or person."""
 
 
-async def joined(call: Call) -> list[str]:
+async def joined(call: Call) -> dict[str, int]:
     """By team, since older servers have no other list. Each team's holds the direct messages."""
     last_post: dict[str, int] = {}
     for team in await call("GET", "/users/me/teams"):
         channels = await call("GET", f"/users/me/teams/{team['id']}/channels")
         last_post |= {channel["id"]: channel["last_post_at"] for channel in channels}
-    return sorted(last_post, key=last_post.__getitem__, reverse=True)
+    return last_post
 
 
 async def open_channels(call: Call, channel_id: str) -> list[str]:

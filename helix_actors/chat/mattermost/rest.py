@@ -5,22 +5,22 @@ from contextlib import asynccontextmanager
 from functools import lru_cache
 from typing import Any, BinaryIO
 
-import httpx
+import httpx2
 import trio
 from attrs import frozen
 
 from helix_actors.chat.interface import ChatRefused, ChatUnavailable, TokenRejected
 from helix_actors.transport import tls_for, transport
 
-_TIMEOUT = httpx.Timeout(20, connect=5, pool=None).as_dict()
+_TIMEOUT = httpx2.Timeout(20, connect=5, pool=None).as_dict()
 # Under the minute after which the server and most proxies close an idle connection.
-_LIMITS = httpx.Limits(max_connections=16, max_keepalive_connections=16, keepalive_expiry=45)
+_LIMITS = httpx2.Limits(max_connections=16, max_keepalive_connections=16, keepalive_expiry=45)
 _LONGEST_PAUSE = 60
 
 
 @lru_cache(maxsize=16)
-def _address(url: str, path: str) -> httpx.URL:
-    return httpx.URL(f"{url}/api/v4{path}")
+def _address(url: str, path: str) -> httpx2.URL:
+    return httpx2.URL(f"{url}/api/v4{path}")
 
 
 @frozen
@@ -31,7 +31,7 @@ class Upload:
     files: Mapping[str, tuple[str, BinaryIO]]
 
 
-class Refused(ChatRefused):
+class MattermostRefused(ChatRefused):
     def __init__(self, status: int, message: str, error_id: object = None) -> None:
         super().__init__(f"Mattermost refused: {message}")
         self.status, self.id = status, error_id
@@ -61,8 +61,8 @@ class Rest:
     @asynccontextmanager
     async def stream(
         self, token: str, method: str, path: str, body: object = None, **query: Any
-    ) -> AsyncIterator[httpx.Response]:
-        request = httpx.Request(
+    ) -> AsyncIterator[httpx2.Response]:
+        request = httpx2.Request(
             method,
             _address(self.url, path),
             params=query or None,
@@ -81,7 +81,7 @@ class Rest:
                 yield response
             finally:
                 await response.aclose()
-        except httpx.HTTPError as error:
+        except httpx2.HTTPError as error:
             raise self.unavailable(str(error) or type(error).__name__) from error
 
     def unavailable(self, why: str) -> ChatUnavailable:
@@ -93,32 +93,32 @@ class Rest:
     def rejected(self) -> TokenRejected:
         return TokenRejected(f"Mattermost rejected {self._token_cure}")
 
-    async def _send_when_allowed(self, request: httpx.Request) -> httpx.Response:
+    async def _send_when_allowed(self, request: httpx2.Request) -> httpx2.Response:
         """The server limits by address, so one seat's 429 quiets them all."""
         while True:
             if self._quiet_until > trio.current_time():
                 await trio.sleep_until(self._quiet_until)
             response = await self._http.handle_async_request(request)
-            if response.status_code != httpx.codes.TOO_MANY_REQUESTS:
+            if response.status_code != httpx2.codes.TOO_MANY_REQUESTS:
                 return response
             await response.aread()
             asked = response.headers.get("Retry-After", "")
             pause = min(max(int(asked), 0.1), _LONGEST_PAUSE) if asked.isdecimal() else 1
             self._quiet_until = max(self._quiet_until, trio.current_time() + pause)
 
-    def _error(self, response: httpx.Response) -> Exception:
+    def _error(self, response: httpx2.Response) -> Exception:
         status = response.status_code
-        if status == httpx.codes.UNAUTHORIZED:
+        if status == httpx2.codes.UNAUTHORIZED:
             return self.rejected()
-        if status == httpx.codes.REQUEST_ENTITY_TOO_LARGE:
-            return Refused(status, "the request is too large")
+        if status == httpx2.codes.REQUEST_ENTITY_TOO_LARGE:
+            return MattermostRefused(status, "the request is too large")
         if response.is_redirect:
             return self.unavailable(f"it redirects to {response.headers.get('Location')}")
         try:
             message = response.json()["message"]
         except (ValueError, LookupError, TypeError):
             message = None  # a proxy's page: with the server away, some answer 404
-        is_switched_off = status == httpx.codes.NOT_IMPLEMENTED
+        is_switched_off = status == httpx2.codes.NOT_IMPLEMENTED
         if message is not None and (response.is_client_error or is_switched_off):
-            return Refused(status, str(message), response.json().get("id"))
+            return MattermostRefused(status, str(message), response.json().get("id"))
         return self.unavailable(f"HTTP {status}")

@@ -9,7 +9,7 @@ from attrs import frozen
 
 from helix_actors.chat.interface import TokenRejected
 from helix_actors.chat.mattermost import openness, wire
-from helix_actors.chat.mattermost.rest import Refused, Rest
+from helix_actors.chat.mattermost.rest import MattermostRefused, Rest
 
 _ID = re.compile("[a-z0-9]{26}")
 """Of a session, as of anything else. Other text goes into no header or path."""
@@ -34,7 +34,7 @@ class Session:
         return str(post["channel_id"]) if post else None
 
     async def _find(self, path: str, key: str) -> Any:
-        with suppress(Refused):
+        with suppress(MattermostRefused):
             return await self._call("GET", path.format(key)) if _ID.fullmatch(key) else None
         return None
 
@@ -50,7 +50,7 @@ class Sessions:
     async def open(self, token: str) -> Session | None:
         """None unless it is that of a person who is active."""
         call = partial(self._rest.call, token)
-        with suppress(TokenRejected, Refused):
+        with suppress(TokenRejected, MattermostRefused):
             if _ID.fullmatch(token):
                 user = wire.User.model_validate(await call("GET", "/users/me"))
                 return None if user.is_bot or user.delete_at else Session(user, call)

@@ -12,7 +12,7 @@ PYTHON = _names("""
     aiofiles aiohttp alembic anthropic anyio asyncpg attrs bcrypt beautifulsoup4 black boto boto3
     botocore cattrs celery certifi cffi charset-normalizer click colorama coverage cryptography
     cython django djangorestframework docutils fastai fastapi flake8 flask gevent
-    grequests grpcio gunicorn httpcore httpcore2 httpx httpx2 huggingface-hub hypothesis isort
+    grequests grpcio gunicorn httpcore httpcore2 httpx2 httpx2 huggingface-hub hypothesis isort
     jinja2 jsonschema keras langchain markdown markdown2 markupsafe matplotlib mysqlclient networkx
     numba numpy openai opencv-python openpyxl packaging pandas paramiko pillow playwright plotly
     polars protobuf psutil psycopg psycopg2 psycopg2-binary pyaml pyarrow pycryptodome pycryptodomex

@@ -3,7 +3,7 @@
 import secrets
 from dataclasses import dataclass
 
-import httpx
+import httpx2
 
 from .events import Events
 
@@ -104,7 +104,7 @@ def checked(response):
     if response.is_error:
         request = response.request
         text = f"{request.method} {request.url.path}: {response.status_code} {response.text}"
-        raise httpx.HTTPStatusError(text, request=request, response=response)
+        raise httpx2.HTTPStatusError(text, request=request, response=response)
     return response
 
 
@@ -114,7 +114,7 @@ class Site:
     def __init__(self, url, admin_token):
         self.url = url.rstrip("/")
         self.admin_token = admin_token
-        self._http = httpx.Client(base_url=self.url, timeout=30, trust_env=False)
+        self._http = httpx2.Client(base_url=self.url, timeout=30, trust_env=False)
         me = checked(self.request(admin_token, "GET", "/users/me")).json()
         self.admin = Person(self, me, admin_token)
         name = unique("team")
