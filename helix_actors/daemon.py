@@ -29,7 +29,6 @@ from helix_actors.store.database import Database
 from helix_actors.terminal.jail import Jail
 from helix_actors.terminal.slots import Slots
 from helix_actors.tools.benches import Benches
-from helix_actors.tools.server import load_sdk
 from supervisors import ActorGone, Exit, Observer, Tree, open_tree
 
 _LAST_POSTS_SECONDS = 3
@@ -40,8 +39,6 @@ async def run(home: Home) -> None:
     credentials.learn_all(config)
     os.umask(0o077)
     with home.claimed():
-        if any(config.accounts[seat.account[0]].vendor for seat in config.seats.values()):
-            await load_sdk()  # or it would slow the first turns, of every seat
         gc.freeze()  # all that the imports made will last, so no collection need pause over it
         gc.enable()
         welcome.fetch_models(home, config)

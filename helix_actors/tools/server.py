@@ -1,28 +1,25 @@
 """What a vendor's program calls on loopback: Helix's tools at /mcp, and its hooks at /hook."""
 
-import importlib
+import json
 from collections.abc import Awaitable, Callable, Sequence
-from functools import partial
 from http import HTTPStatus
-from types import ModuleType
 from typing import Any, Protocol
 
 import trio
 from starlette.applications import Starlette
+from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse
 from starlette.routing import Route
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
 
+from helix_actors.errors import HelixError
+from protocols.tool_calls import Call, Response, respond
 from protocols.tools import ToolSpec
 from protocols.transcript import Record, records
 
 BODY_LIMIT = 4 * 1024 * 1024
 KEEP_ALIVE_SECONDS = 20.0
-_START = "http.response.start"
-
-_sdk: list[ModuleType] = []
 
 
 class Holder(Protocol):
@@ -41,7 +38,7 @@ class Holder(Protocol):
 
 
 Find = Callable[[str], Holder | None]
-_Serve = Callable[[Holder, bytes, Scope, Send], Awaitable[None]]
+_Serve = Callable[[Holder, bytes, Headers, "_Reply"], Awaitable[None]]
 
 
 def tool_app(find: Find) -> ASGIApp:
@@ -71,7 +68,7 @@ class _Endpoint:
             return
         async with trio.open_nursery() as nursery:
             nursery.start_soon(_cancel_on_hang_up, receive, nursery.cancel_scope)
-            await self._serve(holder, body, scope, partial(_send_whole, send))
+            await self._serve(holder, body, request.headers, _Reply(send))
             nursery.cancel_scope.cancel()
 
 
@@ -89,71 +86,53 @@ async def _cancel_on_hang_up(receive: Receive, work: trio.CancelScope) -> None:
     work.cancel()
 
 
-async def _send_whole(send: Send, message: Message) -> None:
-    # The server reports a response's end as a hang-up, before it has finished with the connection.
-    with trio.CancelScope(shield=True):
-        await send(message)
-
-
-async def _hook(holder: Holder, body: bytes, scope: Scope, send: Send) -> None:
+async def _hook(holder: Holder, body: bytes, _: Headers, reply: "_Reply") -> None:
     if (record := next(records([body]), None)) is None:
-        response = JSONResponse({"error": "send a JSON object"}, HTTPStatus.BAD_REQUEST)
+        await reply.finish({"error": "send a JSON object"}, HTTPStatus.BAD_REQUEST)
     else:
-        response = JSONResponse(await holder.hook(record))
-    await response(scope, _replay(body), send)
+        await reply.finish(await holder.hook(record))
 
 
-async def load_sdk() -> ModuleType:
-    """It is slow to load and large, and a daemon with no vendor's seat never needs it."""
-    if not _sdk:
-        _sdk.append(
-            await trio.to_thread.run_sync(importlib.import_module, "helix_actors.tools.mcp")
-        )
-    return _sdk[0]
+async def _mcp(holder: Holder, body: bytes, headers: Headers, reply: "_Reply") -> None:
+    response = respond(body, headers, holder.tools)
+    if isinstance(call := response, Call):
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(reply.keep_alive)
+            try:
+                response = call.response(await holder.call(call.name, call.arguments))
+            except HelixError as error:
+                response = call.response(str(error), failed=True)
+            nursery.cancel_scope.cancel()
+    assert isinstance(response, Response)
+    await reply.finish(response.body, response.status)
+    if response.lists_tools:
+        holder.listed.set()
 
 
-async def _mcp(holder: Holder, body: bytes, scope: Scope, send: Send) -> None:
-    sdk = await load_sdk()
-    response = _SlowResponse(send)
-    async with trio.open_nursery() as nursery:
-        nursery.start_soon(response.keep_alive)
-        await sdk.serve(holder, scope, _replay(body), response.send)
-        nursery.cancel_scope.cancel()
-
-
-class _SlowResponse:
-    """Sends spaces ahead of a slow answer: no setting makes a client bear minutes of silence."""
-
+class _Reply:
     def __init__(self, send: Send) -> None:
         self._send = send
-        self._begun = self._answering = False
-        self._turn = trio.StrictFIFOLock()
+        self._begun = False
 
     async def keep_alive(self) -> None:
+        """Send spaces ahead of a slow answer: no setting makes a client bear minutes of silence."""
         while True:
             await trio.sleep(KEEP_ALIVE_SECONDS)
-            async with self._turn:
-                if self._answering:
-                    return
+            await self._write(b" ", HTTPStatus.OK, is_last=False)
+
+    async def finish(self, body: Record | None, status: HTTPStatus = HTTPStatus.OK) -> None:
+        """Without spaces, since the hook knows an answer by its first bytes."""
+        text = "" if body is None else json.dumps(body, separators=(",", ":"))
+        await self._write(text.encode(), status, is_last=True)
+
+    async def _write(self, data: bytes, status: HTTPStatus, *, is_last: bool) -> None:
+        # The server reports a response's end as a hang-up, before it has finished with it.
+        with trio.CancelScope(shield=True):
+            if not self._begun:
+                self._begun = True
                 headers = [(b"content-type", b"application/json")]
-                await self._pass({"type": _START, "status": 200, "headers": headers})
-                await self._pass({"type": "http.response.body", "body": b" ", "more_body": True})
-
-    async def send(self, message: Message) -> None:
-        async with self._turn:
-            self._answering = True
-            await self._pass(message)
-
-    async def _pass(self, message: Message) -> None:
-        if not (self._begun and message["type"] == _START):
-            self._begun = True
-            await self._send(message)
-
-
-def _replay(body: bytes) -> Receive:
-    messages = [{"type": "http.request", "body": body}]
-
-    async def receive() -> Message:
-        return messages.pop() if messages else await trio.sleep_forever()
-
-    return receive
+                if is_last:
+                    headers.append((b"content-length", b"%d" % len(data)))
+                start = {"type": "http.response.start", "status": status.value, "headers": headers}
+                await self._send(start)
+            await self._send({"type": "http.response.body", "body": data, "more_body": not is_last})

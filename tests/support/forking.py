@@ -15,9 +15,7 @@ from contextlib import suppress
 from pathlib import Path
 
 _context = multiprocessing.get_context("forkserver")
-_context.set_forkserver_preload(
-    ["helix_actors.cli.commands", "helix_actors.daemon", "helix_actors.tools.mcp", __name__]
-)
+_context.set_forkserver_preload(["helix_actors.cli.commands", "helix_actors.daemon", __name__])
 
 
 def _become(module, args, env, cwd, out, err):
