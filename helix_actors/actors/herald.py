@@ -11,15 +11,14 @@ from typing import NoReturn, TypeVar
 
 import trio
 
-from helix_actors.actors.messages import OUTBOX, Flush, Stir
-from helix_actors.bell import Bell
+from helix_actors.actors.follower import Follower
+from helix_actors.actors.messages import OUTBOX, Flush
 from helix_actors.chat.interface import ChatRefused, ChatUnavailable
 from helix_actors.services import Services
 from helix_actors.store import outbox, requests, signs
 from helix_actors.store.signs import Revision, Unfinished, Unshown
 from protocols.notices import Notice
 from protocols.signs import PROGRESS, REACTIONS, is_worth_a_post, queued, working
-from supervisors import Actor
 
 Sign = TypeVar("Sign", Unshown, Unfinished, Revision)
 
@@ -28,26 +27,16 @@ _GATHER_SECONDS = 0.2
 _TICK_SECONDS = 3
 
 
-class Herald(Actor):
+class Herald(Follower):
     def __init__(self, services: Services) -> None:
-        self._services, self._db, self._chats = services, services.db, services.chats
-        self._bell = Bell()
+        super().__init__(services)
+        self._db, self._chats = services.db, services.chats
         self._away: set[tuple[str, str]] = set()
         """The servers and seats that have not answered in this round."""
         self._next_tick = 0.0
         self._typing: set[int] = set()
 
-    def start(self) -> None:
-        self.ready()
-        self.spawn(self._run)
-
-    def receive(self, message: object) -> None:
-        if isinstance(message, Stir):
-            self._bell.ring()
-        else:
-            super().receive(message)
-
-    async def _run(self) -> NoReturn:
+    async def follow(self) -> NoReturn:
         while True:
             self._away.clear()
             await self._void_abandoned()
@@ -62,13 +51,13 @@ class Herald(Actor):
             self.proven()
             with trio.move_on_after(_TICK_SECONDS if unfinished or self._away else math.inf):
                 if self._away or not (changed or revisions):  # each comes a batch at a time
-                    await self._bell.wait()
+                    await self.bell.wait()
             await trio.sleep(_GATHER_SECONDS)
 
     async def _void_abandoned(self) -> None:
         """Those that no task waits for. The database is read first, so a new one is spared."""
         codes = await self._db.run(requests.open_codes)
-        if abandoned := codes - {asking.code for asking in self._services.benches.askings()}:
+        if abandoned := codes - {asking.code for asking in self.services.benches.askings()}:
             await self._db.run(requests.void, abandoned)
 
     async def _try(self, show: Callable[[Sign], Awaitable[None]], sign: Sign) -> bool:
@@ -99,7 +88,7 @@ class Herald(Actor):
         if is_tick := trio.current_time() >= self._next_tick:
             self._next_tick, self._typing = trio.current_time() + _TICK_SECONDS, set()
         for turn in unfinished:
-            bench = self._services.benches.of_turn(turn.turn_id)
+            bench = self.services.benches.of_turn(turn.turn_id)
             if bench and not bench.askings and turn.turn_id not in self._typing:
                 self._typing.add(turn.turn_id)
                 await self._try(self._type, turn)
@@ -112,8 +101,8 @@ class Herald(Actor):
             await self._chats.of(turn.channel).show_typing(turn.seat, turn.channel, turn.thread)
 
     def _progress(self, turn: Unfinished) -> str | None:
-        patience = self._services.config.limits.progress_seconds
-        if not (bench := self._services.benches.of_turn(turn.active_id)):
+        patience = self.services.config.limits.progress_seconds
+        if not (bench := self.services.benches.of_turn(turn.active_id)):
             return None  # after a restore, the chat may yet show that it has ended
         if turn.ahead:
             is_due = turn.has_post or turn.seconds >= patience
@@ -123,7 +112,7 @@ class Herald(Actor):
             waiting or not is_worth_a_post(turn.seconds, patience, now.steps)
         ):
             return None
-        doing = self._services.credentials.redact(now.doing)
+        doing = self.services.credentials.redact(now.doing)
         return working(turn.seconds, now.steps, doing, waiting)
 
     async def _show_progress(self, turn: Unfinished, text: str) -> None:

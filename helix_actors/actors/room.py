@@ -43,6 +43,7 @@ from supervisors import Actor
 _BACKLOG_LIMIT = 10_000
 _RECENT_LIMIT = 512
 _BATCH = 500
+_GATHER_SECONDS = 0.05
 
 
 class Room(Actor):
@@ -56,7 +57,7 @@ class Room(Actor):
         self._recent: dict[tuple[str, int, bool], None] = {}
         self._askers: list[CaughtUp] = []
         self._pauses: list[Pause] = []
-        self._bell = Bell()
+        self._bell, self._gathering = Bell(), trio.CancelScope()
 
     def start(self) -> None:
         self.ready()
@@ -79,6 +80,8 @@ class Room(Actor):
                 super().receive(message)
         if self._is_awaited:
             self._queueing.cancel()
+        if not isinstance(message, Post) or "@" in message.text:
+            self._gathering.cancel()
         self._bell.ring()
 
     def details(self) -> Mapping[str, object]:
@@ -111,7 +114,10 @@ class Room(Actor):
                 self._askers.pop().reply(None)
             elif self._backlog:
                 batch, self._backlog = self._backlog, []
-                await self._capture(batch, live=True)
+                self._gathering = trio.CancelScope()
+                if await self._capture(batch, live=True):
+                    with self._gathering:  # or a flood would cost a commit for every post
+                        await trio.sleep(_GATHER_SECONDS)
             elif self._pauses:
                 (pause := self._pauses.pop()).reply(None)
                 await pause.over.wait()
@@ -185,9 +191,11 @@ class Room(Actor):
         await db.run(turns.close_ended, room.id, self._intake.endings)  # and an old `retry`'s too
         await db.run(rooms.advance, room.id, history.through_ms)
 
-    async def _capture(self, batch: Sequence[Post], *, live: bool) -> None:
+    async def _capture(self, batch: Sequence[Post], *, live: bool) -> bool:
+        """Say whether it was all chatter."""
         if (intake := self._intake) is None:
-            return
+            return False
+        is_chatter = True
         for start in range(0, len(batch), _BATCH):
             async for arrivals in intake.arrivals(batch[start : start + _BATCH], live=live):
                 run, capacity = self._services.db.run, self._services.capacity
@@ -196,7 +204,9 @@ class Room(Actor):
                 for arrival in arrivals:
                     self._tell_seats(arrival, intake.room)
                     self._announce(arrival)
+                    is_chatter &= arrival.is_chatter
         (self.root / INDEXER).tell(Stir())
+        return is_chatter
 
     def _tell_seats(self, arrival: posts.Arrival, room: rooms.Room) -> None:
         for seat, conversation_id in room.conversations.items():

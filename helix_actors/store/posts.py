@@ -52,6 +52,11 @@ class Arrival:
         acts = self.withdrawn or self.retries or self.stops or self.keeper or self.is_for_council
         return not (self.post.deleted or acts or self.chores or self.notices)
 
+    @property
+    def is_chatter(self) -> bool:
+        """It is no seat's, and sets nothing off."""
+        return self.is_plain and not (self.asks or self.post.key)
+
 
 _CAPTURE = f"""
     with post as (
