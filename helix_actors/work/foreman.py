@@ -122,7 +122,9 @@ class Foreman:
         reason = str(error) if isinstance(error, rules.Refused) else explain(error)
         match task:
             case rules.Run(Phase.ENGINEER):
-                return e.Tried(Trial(passed=None, summary=reason))
+                return e.Tried(
+                    Trial(passed=None, summary=reason, obstacle="Helix could not run them")
+                )
             case rules.Ask(phase) | rules.Run(phase) | rules.Await(e.Cued(phase)):
                 return rules.broken(phase, reason)
         return e.Failed(reason)

@@ -16,7 +16,7 @@ from typing import NamedTuple, NoReturn
 import msgspec
 
 from protocols.work.reports import Flaw
-from protocols.work.security.findings import MOST_FLAWS, Scanned
+from protocols.work.security.findings import FAILED, MOST_FLAWS, Scanned
 from protocols.work.security.signs import File, Sign, Unscanned, added
 
 _MOST_MEBIBYTES = 4
@@ -144,7 +144,7 @@ class Scan:
         except Unscanned:
             raise
         except Exception as error:  # one file's, and its message might quote a secret
-            raise Unscanned(f"the scanner failed ({type(error).__name__})") from None
+            raise Unscanned(f"{FAILED} ({type(error).__name__})") from None
         finally:
             signal.alarm(0)
 
@@ -154,7 +154,7 @@ def _flaw(sign: Sign, note: str = "") -> Flaw:
 
 
 def _give_up(*_: object) -> NoReturn:
-    raise Unscanned(f"not done in {_FILE_SECONDS} seconds")
+    raise Unscanned(f"{FAILED} to finish in {_FILE_SECONDS} seconds")
 
 
 def main(scanner: str, base: str, commit: str, *git: str) -> None:

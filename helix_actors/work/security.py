@@ -19,7 +19,7 @@ from helix_actors.workspaces.git import MOST_OUTPUT
 from helix_actors.workspaces.store import Store
 from protocols.vendor import Launch
 from protocols.work.reports import Audit
-from protocols.work.security.findings import SCANNERS, Scanned, conclusion
+from protocols.work.security.findings import FAILED, SCANNERS, Scanned, conclusion
 from protocols.workspace import Workspace
 
 SECONDS = 600
@@ -74,5 +74,5 @@ async def _result_of(command: Command) -> Scanned | str:
         # Any other error's message might quote the file that was being read.
         is_safe = last.startswith(("bwrap:", "ModuleNotFoundError:", "ImportError:"))
         why = last[:200] if is_safe else f"status {done.status}"
-        return f"the scanner failed ({why})"
+        return f"{FAILED} ({why})"
     return f"the scanner did not finish in {SECONDS} seconds"

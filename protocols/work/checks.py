@@ -69,21 +69,28 @@ def meaning(stack: Stack, line: str | None) -> list[str]:
 
 def judge(stack: Stack, runs: Mapping[str, Ran], notes: Sequence[str]) -> Trial:
     """`runs` are by the command's name, in order, and end at the first that failed."""
-    lines, passed, output = [], None, ""
+    lines, passed, output, obstacle = [], None, "", ""
     for name, ran in runs.items():
         outcome = ran.problem or f"passed in {ran.seconds:.1f} s"
         if name == "test" and _ran_no_test(ran):
             outcome = "ran no test"
         elif ran.problem:
-            output = ran.output[-_OUTPUT_KEPT:]
-            # A registry that is away, or a program that the host lacks, is not the commit's fault.
-            passed = None if name == "install" or ran.status == _NOT_FOUND else False
+            output, obstacle = ran.output[-_OUTPUT_KEPT:], _obstacle(name, ran)
+            passed = None if obstacle else False
         elif name == "test":
             passed = True
         lines.append(f"{name}: {spelled(stack, getattr(stack, name))} {outcome}.")
     if not stack.test:
         lines.append("No tests were found; name a `test` command in .helix.toml.")
-    return Trial(passed=passed, summary="\n".join([*lines, *notes]), output=output)
+    summary = "\n".join([*lines, *notes])
+    return Trial(passed=passed, summary=summary, output=output, obstacle=obstacle)
+
+
+def _obstacle(name: str, failed: Ran) -> str:
+    """A registry that is away, or a program that the host lacks, is not the commit's fault."""
+    if name == "install":
+        return "the install of its dependencies failed"
+    return f"the {name} command needs a missing program" if failed.status == _NOT_FOUND else ""
 
 
 def _ran_no_test(ran: Ran) -> bool:

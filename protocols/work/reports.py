@@ -32,6 +32,8 @@ class Trial:
     summary: str
     output: str = ""
     """The end of what a failing command printed."""
+    obstacle: str = ""
+    """Why it could not be run, in Helix's own words alone."""
 
 
 @frozen(kw_only=True)
@@ -49,3 +51,5 @@ class Audit:
     flaws: Sequence[Flaw] = ()
     gaps: Sequence[str] = ()
     """Each part that could not be run, and why."""
+    broken: Sequence[str] = ()
+    """The subjects whose scanner failed, on the whole change or on one file."""

@@ -142,7 +142,7 @@ def check_release(order: Order, commit: str | None, *, anyway: bool) -> None:
     check_commit(order, commit)
     if (found := doubts(order)) and not (anyway and commit):
         raise Refused(
-            f"{' and '.join(found)}; revise the order or, to take it as it is, "
+            f"{' and '.join(found)}; resume or revise the order or, to take it as it is, "
             f"add `--anyway --commit {order.tip[:12]}`"
         )
 
@@ -161,12 +161,17 @@ def check_earlier(order: Order, earlier: Sequence[Order], *, pushing: bool) -> N
 
 
 def doubts(order: Order) -> list[str]:
+    """A check that could not run has not passed, or a change could get by through breaking it."""
     found = []
+    if order.trial and order.trial.obstacle:
+        found.append(f"its build and tests did not run ({order.trial.obstacle})")
     if not order.is_shipped:
         found.append("the Reviewer holds it" if order.verdict else "it has not been reviewed")
     if (audit := order.audits.get(Phase.SECURITY)) and audit.flaws:
         found.append("the Security Auditor has found something in it")
-    if Phase.SECURITY in order.skipped:  # or a change could get by through breaking it
+    if audit and audit.broken:
+        found.append(f"the Security Auditor's scan failed for {', '.join(audit.broken)}")
+    if Phase.SECURITY in order.skipped:
         found.append("the Security Auditor could not examine it")
     return found
 

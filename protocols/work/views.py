@@ -144,7 +144,8 @@ def _result(order: Order, phase: Phase) -> tuple[str, str] | None:
             return "failed", order.reason
         case Phase.ENGINEER if order.trial:
             tests = f"Build and tests {_OUTCOMES[order.trial.passed]}: {order.trial.summary}"
-            return "failed" if order.trial.passed is False else "done", tests
+            status = "partly run" if order.trial.obstacle else "done"
+            return "failed" if order.trial.passed is False else status, tests
         case Phase.ENGINEER if order.done:
             return "waiting", f"{len(order.done)} of {len(order.steps)} steps done"
         case Phase.REVIEWER if order.verdict:

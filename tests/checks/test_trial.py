@@ -55,6 +55,7 @@ def test_it_passes_only_if_tests_ran(project, files, passed, words):
     trial = project(files).errand(try_out)
     assert trial.passed is passed
     assert words in trial.summary
+    assert bool(trial.obstacle) is (words in ("status 127", "install: `false` failed"))
 
 
 def audited(project, before, after):

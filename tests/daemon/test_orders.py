@@ -176,16 +176,16 @@ def test_a_new_commit_voids_the_verdict_and_only_the_reviewed_commit_is_merged(t
     assert git(team.source, "rev-parse", "trunk") == second["commit"]
 
 
-def test_a_planted_secret_and_an_injection_are_found_at_their_lines(team, crew):
-    crew.commands["plant"] = PLANT
+def test_a_planted_secret_an_injection_and_a_failed_install_each_bar_the_release(team, crew):
+    crew.commands["plant"] = f"""{PLANT}\necho 'install = "false"' > .helix.toml"""
     order = done(team, "plant")
     assert (order["state"], statuses(order)["security"]) == ("ready", "findings")
-    assert flawed(order) == PLANTED
+    assert (flawed(order), statuses(order)["engineer"]) == (PLANTED, "partly run")
     said = "\n".join(records(team, order))
     assert all(place in said for place in PLANTED)
     assert TOKEN not in said + json.dumps(team.helix.call("order.events", order=order["id"]))
     for action in ("order.merge", "order.push"):
-        with pytest.raises(HelixError, match="the Security Auditor has found something"):
+        with pytest.raises(HelixError, match=r"dependencies failed.*Auditor has found something"):
             team.helix.call(action, order=order["id"])
 
 

@@ -13,7 +13,10 @@ from protocols.work.state import ACTIVE, Order, State
 SEATS = dict.fromkeys((Phase.PLANNER, Phase.ARCHITECT, Phase.ENGINEER, Phase.REVIEWER), "ada")
 ROUNDS = 2
 FLAW = Flaw(path="a.py", line=1, rule="secret", text="A key")
-AUDITS = [Audit(summary="Clean"), Audit(summary="Found", flaws=[FLAW])]
+BROKEN = Audit(summary="", gaps=["secrets: the scanner failed"], broken=["secrets"])
+AUDITS = [Audit(summary="Clean"), Audit(summary="Found", flaws=[FLAW]), BROKEN]
+HINDERED = Trial(passed=None, summary="", obstacle="the install failed")
+TRIALS = [*(Trial(passed=passed, summary="") for passed in (True, False, None)), HINDERED]
 OPERATOR = [e.Stopped("al"), e.Resumed("al"), e.SentBack("More", by="al")]
 
 
@@ -30,7 +33,7 @@ def results(order):
             ends = [rules.after_turn(order, *end) for end in ((None, "Fine"), ("it died", ""))]
             return [*doings(order, cue), *filter(None, ends)]
         case rules.Run(Phase.ENGINEER):
-            return [e.Tried(Trial(passed=passed, summary="")) for passed in (True, False, None)]
+            return list(map(e.Tried, TRIALS))
         case rules.Run(Phase.ANALYZER):
             return [e.Analyzed(Stack()), e.Skipped(Phase.ANALYZER, "broken")]
         case rules.Run(phase):
@@ -89,7 +92,7 @@ def test_only_a_commit_that_was_itself_shipped_is_released(data):
             verdicts = [event for event in record[last:] if isinstance(event, e.Judged)]
             assert [(each.commit, each.ship) for each in verdicts] == [(order.tip, True)]
             assert order.trial.passed is not False
-            assert shown[Phase.SECURITY] == "done"
+            assert shown[Phase.ENGINEER] == shown[Phase.SECURITY] == "done"
     assert Order.of(1, [e.decode(*e.encode(event)) for event in record]).state is order.state
 
 
@@ -111,8 +114,26 @@ def test_a_fix_that_was_stopped_and_revised_is_still_told_what_to_put_right():
     assert "A TODO is left" in briefs.message(order, Phase.ENGINEER, None)
 
 
+@pytest.mark.parametrize(
+    ("event", "why"),
+    [
+        (e.Tried(HINDERED), r"tests did not run \(the install failed\)"),
+        (e.Audited(Phase.SECURITY, BROKEN), "scan failed for secrets"),
+        (e.Tried(Trial(passed=None, summary="No tests were found")), None),
+        (e.Audited(Phase.SECURITY, Audit(summary="", gaps=["no rules for the language"])), None),
+    ],
+)
+def test_a_check_that_could_not_run_needs_overruling_and_one_with_no_work_does_not(event, why):
+    shipped = e.Judged(commit="b", ship=True, reasons="", seat="ada", turn=2)
+    order = begun(shipped, event, e.Finished())
+    assert passes(rules.check_release, order, None, anyway=False) is (why is None)
+    if why:
+        with pytest.raises(rules.Refused, match=f"{why}.*--anyway"):
+            rules.check_release(order, None, anyway=False)
+
+
 def test_resuming_tries_again_an_audit_that_was_only_partly_run():
-    partly = e.Audited(Phase.SECURITY, Audit(summary="", gaps=["secrets: the scanner failed"]))
+    partly = e.Audited(Phase.SECURITY, BROKEN)
     order = begun(partly, e.Audited(Phase.PERFORMANCE, AUDITS[0]), e.Finished(), e.Resumed("al"))
     assert list(order.audits) == [Phase.PERFORMANCE]
 

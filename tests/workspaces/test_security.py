@@ -129,12 +129,13 @@ def test_what_cannot_be_scanned_is_a_gap_and_the_rest_is_scanned(source, audit, 
         "injection: deep.py: the scanner failed (RecursionError)",
         "injection: link.py: a symbolic link, which is not followed",
     }
+    assert found.broken == ["injection"]
 
 
 def test_a_scanner_that_fails_is_not_run():
     clean = Scanned(1, 0, [], {})
     found = conclusion({"credentials": clean, "injection": "it broke", "dependencies": clean})
-    assert found.gaps == ["injection: it broke"]
+    assert (found.gaps, found.broken) == (["injection: it broke"], ["injection"])
     assert "injection: not run" in found.summary
 
 

@@ -9,6 +9,8 @@ from protocols.work.reports import Audit, Flaw
 SCANNERS = {"credentials": "secrets", "injection": "injection", "dependencies": "dependencies"}
 """Each one's module, and what people are told that it looks at."""
 MOST_FLAWS = 100
+FAILED = "the scanner failed"
+"""Begins the reason for a file that a scanner should have been able to read."""
 _PATHS_SHOWN = 5
 
 
@@ -39,7 +41,12 @@ def conclusion(results: Mapping[str, Scanned | str]) -> Audit:
         counts.append(f"{subject}: {result.count or 'nothing'} found{partly}")
     listed = f" Only {len(flaws)} are listed." * (len(flaws) < total)
     summary = f"{files} file{'s' * (files != 1)} changed; {'; '.join(counts)}.{listed}"
-    return Audit(summary=summary, flaws=flaws, gaps=gaps)
+    broken = [subject for scanner, subject in SCANNERS.items() if _has_failed(results[scanner])]
+    return Audit(summary=summary, flaws=flaws, gaps=gaps, broken=broken)
+
+
+def _has_failed(result: Scanned | str) -> bool:
+    return isinstance(result, str) or any(why.startswith(FAILED) for why in result.unscanned)
 
 
 def _some(paths: Sequence[str]) -> str:
