@@ -278,7 +278,13 @@ def test_a_conflict_changes_nothing_and_the_engineer_can_resolve_it(team, crew):
 
     team.helix.call("order.revise", order=order["id"], request="join")
     assert at_rest(team, order["id"])["state"] == "ready"
-    assert "only-theirs" not in team.helix.call("order.diff", order=order["id"])["patch"]
+    for node in ("shop", order["name"]):
+        team.helix.call("workspace.archive", name=node)
+        assert "only-theirs" not in team.helix.call("order.diff", order=order["id"])["patch"]
+        for action in ("order.merge", "order.push", "order.undo"):
+            with pytest.raises(HelixError, match="is archived; restore it"):
+                team.helix.call(action, order=order["id"])
+        team.helix.call("workspace.restore", name=node)
     team.helix.call("order.merge", order=order["id"])
     assert git(store_of(team, "shop"), "show", f"{main_of(team, 'shop')}:both.txt") == "both"
 

@@ -7,7 +7,7 @@ import trio
 from helix_actors.actors.messages import PREVIEWS
 from helix_actors.actors.previews import Running, Start, Stop
 from helix_actors.control.actions.group import ActionGroup, Id, Word, acting, in_chat
-from helix_actors.control.actions.work import Described, order_or_here, visible_rooms
+from helix_actors.control.actions.work import Described, live_order, order_or_here, visible_rooms
 from helix_actors.errors import HelixError
 from helix_actors.preview.preview import Preview
 from helix_actors.store import work
@@ -19,11 +19,9 @@ class Previews(ActionGroup):
     prefix = "preview."
 
     async def start(self, order: Id | None = None) -> Described:
-        services, place = self._services, await order_or_here(self._services, order)
+        services, place = self._services, await live_order(self._services, order)
         number, workspace = place.id, place.workspace
         commit = (await self._db.run(work.load, number)).tip
-        if place.archived:
-            raise HelixError(f"order {number} is archived; restore it in the tree first")
         if not (commit and place.channel):
             raise HelixError(
                 f"order {number} has not begun; `helix order watch {number}` follows it"

@@ -1,7 +1,7 @@
 """Taking back what a work order did."""
 
 from helix_actors.control.actions.group import ActionGroup, Id, acting
-from helix_actors.control.actions.work import Described, order_or_here
+from helix_actors.control.actions.work import Described, live_order
 from helix_actors.errors import HelixError
 from helix_actors.store import work
 from helix_actors.work import record, undoing
@@ -16,7 +16,7 @@ class Undoing(ActionGroup):
     prefix = "order."
 
     async def undo(self, order: Id | None = None, step: Id | None = None) -> Described:
-        place = await order_or_here(self._services, order)
+        place = await live_order(self._services, order)
         number, workspace = place.id, place.workspace
         async with record.acting_on(number):
             events = [event for _, event in await self._db.run(work.record, number)]

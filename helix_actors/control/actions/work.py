@@ -81,18 +81,18 @@ class Orders(ActionGroup):
         return await reading.difference(self._services, (await self._find(order)).id)
 
     async def stop(self, order: Id | None = None) -> Described:
-        return await self._direct(await self._find(order), e.Stopped(acting.get()))
+        return await self._direct(order, e.Stopped(acting.get()))
 
     async def resume(self, order: Id | None = None) -> Described:
-        return await self._direct(await self._find(order), e.Resumed(acting.get()))
+        return await self._direct(order, e.Resumed(acting.get()))
 
     async def revise(self, order: Id, request: _Request) -> Described:
-        return await self._direct(await self._find(order), e.SentBack(request, by=acting.get()))
+        return await self._direct(order, e.SentBack(request, by=acting.get()))
 
     async def merge(
         self, order: Id | None = None, commit: Word | None = None, anyway: bool = False
     ) -> Described:
-        place = await self._find(order)
+        place = await live_order(self._services, order)
         workspace, number = place.workspace, place.id
         async with record.acting_on(number):
             found = await self._db.run(work.load, number)
@@ -113,7 +113,7 @@ class Orders(ActionGroup):
         self, order: Id | None = None, commit: Word | None = None, anyway: bool = False
     ) -> Described:
         """The main branch, once it is merged. Before that, its own, for a pull request."""
-        place = await self._find(order)
+        place = await live_order(self._services, order)
         workspace, machine = place.workspace, self._services.machine(place.workspace)
         async with record.acting_on(place.id):
             found = await self._db.run(work.load, place.id)
@@ -130,9 +130,8 @@ class Orders(ActionGroup):
     async def _find(self, number: int | None) -> Place:
         return await order_or_here(self._services, number)
 
-    async def _direct(self, place: Place, event: Event) -> Described:
-        if place.archived:
-            raise HelixError(f"order {place.id} is archived; restore it in the tree first")
+    async def _direct(self, number: int | None, event: Event) -> Described:
+        place = await live_order(self._services, number)
         async with record.acting_on(place.id):
             return await self._enter(place, event)
 
@@ -189,6 +188,13 @@ async def order_or_here(services: Services, number: int | None) -> Place:
     place, rooms = await services.db.run(work.place, number), await visible_rooms(services)
     if not place.is_known_in(rooms):
         raise NoSuchOrder(number)
+    return place
+
+
+async def live_order(services: Services, number: int | None) -> Place:
+    """Likewise, for an act: what is archived can only be read."""
+    if (place := await order_or_here(services, number)).archived:
+        raise HelixError(f"order {place.id} is archived; restore it in the tree first")
     return place
 
 
