@@ -109,6 +109,11 @@ class Attend:
 
 
 @frozen
+class ClearAway:
+    """To the work orders: one has been merged, so its worktrees can go."""
+
+
+@frozen
 class ThreadGrew:
     """To the councils: a person has written in this thread."""
 

@@ -7,7 +7,7 @@ from functools import partial
 import trio
 from attrs import frozen
 
-from helix_actors.actors.messages import PATIENT, SEATS, Attend, Mail, Review
+from helix_actors.actors.messages import PATIENT, SEATS, Attend, ClearAway, Mail, Review
 from helix_actors.bell import Bell
 from helix_actors.machines.ssh import Unreachable
 from helix_actors.services import Services
@@ -15,6 +15,7 @@ from helix_actors.store import work
 from helix_actors.store.work import Ending
 from helix_actors.work import record
 from helix_actors.work.foreman import Foreman
+from helix_actors.work.sweeper import sweep
 from protocols.notices import Notice
 from protocols.work import events as e
 from protocols.work import rules
@@ -39,6 +40,7 @@ class WorkOrders(Supervisor):
     def start(self) -> None:
         super().start()
         self.coalesce(self._find)
+        self.coalesce(self._sweep)
 
     def receive(self, message: object) -> None:
         match message:
@@ -48,6 +50,8 @@ class WorkOrders(Supervisor):
                 (self.ref / str(number)).tell(Review())
             case Attend():
                 self.coalesce(self._find)
+            case ClearAway():
+                self.coalesce(self._sweep)
             case _Found(numbers):
                 for number in numbers:
                     if not self.has_child(str(number)):
@@ -61,6 +65,9 @@ class WorkOrders(Supervisor):
 
     async def _find(self) -> _Found:
         return _Found(await self._services.db.run(work.needing_an_actor))
+
+    async def _sweep(self) -> None:
+        await sweep(self._services, self.root)
 
 
 class WorkOrder(Actor):

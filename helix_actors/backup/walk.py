@@ -35,11 +35,11 @@ def belongs(name: PurePath, kind: int) -> bool:
         return False
     match name.parts:
         case [layout.CONVERSATIONS, *rest]:
-            return _belongs_to_conversation(rest, kind)
+            return belongs_to_conversation(rest, kind)
         case [layout.WORKSPACES, _] | [layout.WORKSPACES, _, "conversations" | "files"]:
             return kind == stat.S_IFDIR
         case [layout.WORKSPACES, _, "conversations", *rest]:
-            return _belongs_to_conversation(rest, kind)
+            return belongs_to_conversation(rest, kind)
         case [layout.WORKSPACES, _, "files", *_]:
             return kind in (stat.S_IFDIR, stat.S_IFREG, stat.S_IFLNK)
         case [layout.WORKSPACES, _, "repository.git" | "branches.git", *_]:
@@ -47,7 +47,7 @@ def belongs(name: PurePath, kind: int) -> bool:
     return False
 
 
-def _belongs_to_conversation(parts: Sequence[str], kind: int) -> bool:
+def belongs_to_conversation(parts: Sequence[str], kind: int) -> bool:
     match parts:
         case [_] | [_, "work"]:
             return kind == stat.S_IFDIR

@@ -9,10 +9,11 @@ from helix_actors.errors import HelixError
 from helix_actors.store import workspaces
 from helix_actors.store.database import Connection
 from helix_actors.store.turns import ENDED_BEFORE, IN_MAILBOX
+from protocols.git import Worktree
 from protocols.work import events
-from protocols.work.events import Event
-from protocols.work.state import Order
-from protocols.workspace import Workspace
+from protocols.work.events import Event, Phase
+from protocols.work.state import Order, branch_of
+from protocols.workspace import Berth, Workspace
 
 ACTIVE = "orders.state in ('waiting', 'running')"
 _LOST = "its turn ended after the backup that was restored, so the rest of its work is gone"
@@ -115,6 +116,27 @@ async def needing_an_actor(db: Connection) -> list[int]:
             order by id"""
     )
     return [number for (number,) in rows]
+
+
+async def to_clear(db: Connection) -> list[int]:
+    """Only a merged order is over for good. Nothing is deleted from what is archived."""
+    rows = await db.fetch(
+        """select orders.id from orders join nodes on nodes.id = node_id
+           where state = 'merged' and not is_cleared and not archived order by orders.id"""
+    )
+    return [number for (number,) in rows]
+
+
+async def worktrees(db: Connection, number: int) -> dict[int, Worktree]:
+    """Those of its phases, by conversation."""
+    workspace = (await place(db, number)).workspace
+    rows = await db.fetch(
+        "select id, folder::text, phase, seat from conversations where order_id = $1", number
+    )
+    return {
+        conversation: Worktree(Berth(folder, workspace), branch_of(number, Phase(phase)), seat)
+        for conversation, folder, phase, seat in rows
+    }
 
 
 async def ending_of(db: Connection, turn_id: int) -> Ending | None:

@@ -150,6 +150,10 @@ async def seat_for(db: Connection, number: int, phase: Phase, seat: str) -> str:
     return folder
 
 
+async def note_cleared(db: Connection, number: int) -> None:
+    await db.execute("update orders set is_cleared = true where id = $1", number)
+
+
 async def _cue(db: Connection, order: Order, cue: e.Cued, message: str) -> tuple[int, int]:
     """The turn is charged to whoever started the order."""
     row = await db.fetchrow(

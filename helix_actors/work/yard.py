@@ -25,7 +25,7 @@ from helix_actors.terminal.profile import make_usable
 from helix_actors.work.analyzer import Entry, entries
 from helix_actors.work.toolchain import Toolchain, lend_registries
 from helix_actors.workspaces.git import locked, locked_if_free
-from helix_actors.workspaces.store import Store
+from helix_actors.workspaces.store import Store, discard
 from protocols.work.checks import Ran, last_words, legible
 from protocols.work.reports import Stack
 from protocols.work.stacks.tree import is_within
@@ -200,11 +200,9 @@ def _is_fresh(cached: Path) -> bool:
 
 
 async def _remove(path: Path) -> None:
-    """Whatever permissions it has been left with. Neither program follows a link within it."""
     if path.exists():
-        script = 'rm -rf -- "$1" || { chmod -R u+rwX -- "$1"; rm -rf -- "$1"; }'
         with trio.CancelScope(shield=True):
-            await processes.capture(["sh", "-c", script, "sh", path], {"PATH": os.defpath}, b"", 0)
+            await discard(path)
 
 
 async def _run(command: Command, seconds: float) -> Ran:

@@ -150,19 +150,21 @@ async def index_history(repository: Path) -> None:
 @asynccontextmanager
 async def drafting(path: Path) -> AsyncIterator[Path]:
     """A directory takes its name only once it is whole. The caller holds a lock on its parent."""
-    await _discard(*path.parent.glob("draft-*"))
+    await discard(*path.parent.glob("draft-*"))
     draft = path.with_name(f"draft-{secrets.token_hex(4)}")  # a killed git may still be writing
     try:
         yield draft
         draft.rename(path)
     finally:
         if draft.exists():
-            await _discard(draft)
+            await discard(draft)
 
 
-async def _discard(*paths: Path) -> None:
+async def discard(*paths: Path) -> None:
+    """Whatever permissions they have been left with. Neither program follows a link within them."""
     if paths:  # in a process, since there may be very many files
-        await processes.capture(["rm", "-rf", "--", *paths], {"PATH": os.defpath}, b"", 0)
+        script = 'rm -rf -- "$@" || { chmod -R u+rwX -- "$@"; rm -rf -- "$@"; }'
+        await processes.capture(["sh", "-c", script, "sh", *paths], {"PATH": os.defpath}, b"", 0)
 
 
 def append(file: Path, text: str) -> None:

@@ -8,7 +8,16 @@ import pytest
 
 from helix_actors.errors import HelixError
 from tests.support.council import revive
-from tests.support.crew import PYTHON, Crew, at_rest, main_of, open_project, start, store_of
+from tests.support.crew import (
+    PYTHON,
+    Crew,
+    at_rest,
+    cleared,
+    main_of,
+    open_project,
+    start,
+    store_of,
+)
 from tests.support.helix import PROJECT
 from tests.support.model.script import Hold, Say
 from tests.support.programs import MADE_UP_KEY
@@ -318,6 +327,7 @@ def test_it_is_the_same_on_another_host(team, tmp_path_factory):
         open_project(team, "afar", FILES, host=HOST)
         number = at_rest(team, start(team, "afar", "Raise the limit"))["id"]
         helix.call("order.merge", order=number)
+        cleared(team, "afar", number)
         assert f"for order {number}" in helix.cli("why", "cart.py:1", "--project", "afar")
         undo(team, number)
         assert helix.call("why", place="cart.py:1", project="afar")["text"] == "LIMIT = 10"

@@ -2,10 +2,21 @@
 
 import json
 import subprocess
+from contextlib import suppress
 
 import pytest
 
-from tests.support.crew import Crew, at_rest, main_of, open_project, records, start, store_of
+from helix_actors.errors import HelixError
+from tests.support.crew import (
+    Crew,
+    at_rest,
+    cleared,
+    main_of,
+    open_project,
+    records,
+    start,
+    store_of,
+)
 from tests.support.helix import PROJECT, Helix
 from tests.support.model.script import Hold, Run, Say
 from tests.support.repositories import git
@@ -100,6 +111,28 @@ def test_a_step_that_ended_after_a_backup_is_not_taken_for_done_once_restored(tm
             order = at_rest(team, number)
             assert "+b.txt" in team.helix.call("order.diff", order=number)["patch"]
             assert f"is ready, at `{order['commit'][:12]}`" in records(team, order)[-1]
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize(
+    ("module", "name"),
+    [
+        ("helix_actors.work.clearing", "clear"),
+        ("helix_actors.work.clearing", "discard"),
+        ("helix_actors.store.worklog", "note_cleared"),
+    ],
+)
+def test_worktrees_that_a_crash_left_are_removed_at_the_next_start(team, module, name):
+    Crew(team)
+    open_project(team, project := name.replace("_", "-"))
+    order, daemon = at_rest(team, start(team, project, "write a.txt")), team.helix.process
+    team.helix.call("test.die_at", module=module, name=name, when="before", skip=0)
+    with suppress(HelixError):  # it may die before it answers
+        team.helix.call("order.merge", order=order["id"])
+    assert daemon.wait(120) == -9
+    assert at_rest(team, order["id"])["state"] == "merged"
+    assert [len(left) for left in cleared(team, project, order["id"]).values()] == [1] * 4
+    assert git(store_of(team, project), "rev-parse", order["branch"]) == order["commit"]
 
 
 def test_a_watch_outlasts_the_daemon(team):

@@ -5,7 +5,16 @@ import json
 import pytest
 
 from tests.support import council
-from tests.support.crew import FIX_HOLD, NODE, PYTHON, Crew, at_rest, open_project, statuses
+from tests.support.crew import (
+    FIX_HOLD,
+    NODE,
+    PYTHON,
+    Crew,
+    at_rest,
+    cleared,
+    open_project,
+    statuses,
+)
 from tests.support.helix import VENDORS, eventually
 from tests.support.model.script import Hold
 from tests.support.repositories import git
@@ -90,6 +99,8 @@ def test_council_plan_orders_hold_fix_ship_merge_push_why_undo(
         eventually(lambda: "Pushed" in team.notice(asked, "chore"))
         assert git(source, "show", "trunk:rates.txt") == "RATE = 20"
 
+        for left in cleared(team, "shop", taxed).values():
+            assert {name.rpartition(".")[2] for name in left} == {"jsonl"}
         why = helix.cli("why", f"{tax}:1", "--project", "shop")
         assert all(words in why for words in ("Add tax", FIX_HOLD, engineer, "TODO = 0"))
         helix.cli("order", "undo", noted)

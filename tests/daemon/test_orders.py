@@ -15,6 +15,7 @@ from tests.support.crew import (
     FIX_TESTS,
     Crew,
     at_rest,
+    cleared,
     main_of,
     open_project,
     records,
@@ -252,15 +253,31 @@ def test_a_seat_that_must_ask_does_so_in_the_orders_channel(team, crew):
     assert (order["phases"][2]["summary"], subjects(team, order)) == (APPROACH, ["write asked.txt"])
 
 
-def test_a_step_is_one_commit_and_only_the_engineers_files_count(team, crew):
+def test_a_step_is_one_commit_only_the_engineers_files_count_and_none_is_lost(team, crew):
     crew.commands["twice"] = (
         "for n in 1 2; do echo $n > h$n; git add -A; git commit -m $n; done; echo 3 > h3"
     )
     crew.instead["architect"] = lambda duty: Say(APPROACH) if duty.results else Run("echo > stray")
+    crew.instead["planner"] = lambda duty: [
+        Run("echo > aside; git stash -u"),
+        crew.planner(duty),
+        None,
+    ][len(duty.results)]
     order = done(team, "twice")
     assert subjects(team, order) == ["twice"]
     changed = git(store_of(team, "shop"), "diff", "--name-only", order["base"], order["commit"])
     assert changed.split() == ["h1", "h2", "h3"]
+
+    team.helix.call("order.merge", order=order["id"])
+    left, store = cleared(team, "shop", order["id"]), store_of(team, "shop")
+    assert "work/.git/refs/stash" in left.pop("planner")
+    assert [[name.endswith(".jsonl") for name in each] for each in left.values()] == [[True]] * 3
+    assert git(store, "rev-parse", order["branch"]) == order["commit"]
+    assert (
+        git(store, "diff", "--name-only", order["base"], f"{order['branch']}-architect") == "stray"
+    )
+    assert team.helix.call("why", place="h3:1", project="shop")["edits"][0]["order"] == order["id"]
+    assert team.helix.call("order.undo", order=order["id"])["changed"]
 
 
 def test_a_conflict_changes_nothing_and_the_engineer_can_resolve_it(team, crew):

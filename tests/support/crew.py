@@ -151,6 +151,24 @@ def main_of(team, project):
     return git(store_of(team, project).with_name("repository.git"), "rev-parse", "trunk")
 
 
+def cleared(team, project, number):
+    """What is left in the folder of each of a merged order's phases."""
+    eventually(
+        lambda: team.helix.sql("select 1 from orders where id = $1 and is_cleared", number),
+        what=lambda: team.helix.log[-5000:],
+    )
+    rows = team.helix.sql(
+        "select phase, folder::text from conversations where order_id = $1", number
+    )
+    folders = store_of(team, project).with_name("conversations")
+    return {
+        phase: [
+            str(f.relative_to(folders / name)) for f in (folders / name).rglob("*") if f.is_file()
+        ]
+        for phase, name in rows
+    }
+
+
 def records(team, order):
     """What its channel has been told, each once."""
     team.helix.quiet()

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, StringConstraints
 
-from helix_actors.actors.messages import ORDERS, Attend
+from helix_actors.actors.messages import ORDERS, Attend, ClearAway
 from helix_actors.chat.builtin.model import TreeChanged
 from helix_actors.control.actions.group import (
     ActionGroup,
@@ -106,6 +106,7 @@ class Orders(ActionGroup):
                     f'`helix order revise {number} "git merge {workspace.branch}, and resolve it"`'
                 )
             described = await self._enter(place, e.Merged(acting.get(), found.tip, merged.commit))
+        (self._root / ORDERS).tell(ClearAway())
         await self._show_main(workspace)
         return described
 
