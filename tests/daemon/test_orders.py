@@ -301,6 +301,9 @@ def test_a_conflict_changes_nothing_and_the_engineer_can_resolve_it(team, crew):
         for action in ("order.merge", "order.push", "order.undo"):
             with pytest.raises(HelixError, match="is archived; restore it"):
                 team.helix.call(action, order=order["id"])
+        if node == "shop":
+            with pytest.raises(HelixError, match="`shop` is archived"):
+                team.helix.call("workspace.push", name="shop")
         team.helix.call("workspace.restore", name=node)
     team.helix.call("order.merge", order=order["id"])
     assert git(store_of(team, "shop"), "show", f"{main_of(team, 'shop')}:both.txt") == "both"

@@ -15,7 +15,7 @@ from helix_actors.control.actions.group import (
 )
 from helix_actors.errors import HelixError
 from helix_actors.machines.machine import Machine
-from helix_actors.store import workspaces
+from helix_actors.store import nodes, workspaces
 from helix_actors.store.worktrees import Listed, of_workspace
 from helix_actors.workspaces import merging, worktrees
 from protocols.git import Changes, conflict_in
@@ -70,7 +70,7 @@ class Branches(ActionGroup):
     ) -> Described:
         if not branch:
             raise HelixError("name the branch to merge; `helix workspace branches` lists them")
-        workspace = await self._project(name)
+        workspace = await self._live_project(name)
         worktree = (await self._choose(workspace, branch)).worktree
         merged = await self._at(workspace).run(merging.merge, worktree, commit)
         await self._show_main(workspace)
@@ -86,7 +86,7 @@ class Branches(ActionGroup):
         return {**done, "commit": merged.commit, "changed": merged.changed}
 
     async def push(self, name: Word | None = None, branch: Word | None = None) -> Described:
-        workspace = await self._project(name)
+        workspace = await self._live_project(name)
         if branch in (None, workspace.branch):
             pushed = workspace.branch
             commit = await self._at(workspace).run(merging.push_main, workspace)
@@ -98,7 +98,7 @@ class Branches(ActionGroup):
         return {"branch": pushed, "commit": commit}
 
     async def fetch(self, name: Word | None = None) -> Described:
-        workspace = await self._project(name)
+        workspace = await self._live_project(name)
         merged, main = await self._at(workspace).run(merging.fetch, workspace), workspace.branch
         await self._show_main(workspace)
         if merged.conflicts:
@@ -109,6 +109,11 @@ class Branches(ActionGroup):
         if merged.changed:
             self._note("fetched", workspace, main, merged.commit)
         return {"branch": main, "commit": merged.commit, "changed": merged.changed}
+
+    async def _live_project(self, name: str | None) -> Workspace:
+        workspace = await self._project(name)
+        (await self._db.run(nodes.read)).live(workspace.name)  # which refuses an archived one
+        return workspace
 
     async def _project(self, name: str | None) -> Workspace:
         if name:
