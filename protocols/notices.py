@@ -21,7 +21,8 @@ UNDELIVERABLE = (
 _COUNCIL_USAGE = (
     "Write `council @seat @seat QUESTION` after my name. In its thread, write `council` and then "
     "`pause`, `resume`, `cancel`, `close comments`, `add @seat`, `remove @seat`, "
-    "`reopen FOLLOW-UP` or `plan`."
+    "`reopen FOLLOW-UP` or `plan`. Its status post shows where it stands; `helix council list`, "
+    "`show` and `open` are for a terminal."
 )
 _KEPT = "Your message is kept, and I will answer it"
 

@@ -20,6 +20,7 @@ _COUNCIL = re.compile(rf"{_NAME}[,:]?\s++council\b[:,]?\s*+(.*)", re.IGNORECASE 
 # A possessive, as in `@codex's idea`, belongs to the question.
 _SEAT = re.compile(rf"(?:(?:and|&)\s++)?{_NAME}(?!['\u2019]s)(?:{_ROLE})?[,:;.!]?\s*+")
 _VERB = re.compile(r"(pause|resume|cancel|close|add|remove|reopen|plan)\b[:,]?\s*+", re.IGNORECASE)
+_FOR_A_TERMINAL = re.compile(r"(?:open|list|show|status)\b|--")
 _BARE: dict[str, Callable[[str], e.Directive]] = {
     "pause": e.Paused,
     "resume": e.Resumed,
@@ -72,7 +73,7 @@ def directive_in(
         return _BARE[words](by)
     if verb := _VERB.match(rest):
         return _steering(verb[1].lower(), rest[verb.end() :], by)
-    return Unclear() if words in ("", "?", "help", "stop", "status", "show") else None
+    return Unclear() if words in ("", "?", "help", "stop") or _FOR_A_TERMINAL.match(words) else None
 
 
 def _steering(verb: str, argument: str, by: str) -> e.Directive | Unclear:

@@ -69,9 +69,22 @@ def test_steering(words, directive):
 
 @pytest.mark.parametrize(
     "words",
-    ["", "?", "help", "stop", "cancel please", "close", "add cy", "add @a @b", "plan it by Friday"],
+    [
+        *(
+            "",
+            "?",
+            "help",
+            "stop",
+            "cancel please",
+            "close",
+            "add cy",
+            "add @a @b",
+            "plan it by May",
+        ),
+        *("list", "List --limit 5", "show 3", "status", "open general Why? --seat ada", "--help"),
+    ],
 )
-def test_what_is_nearly_an_directive_is_not_taken_for_a_message(words):
+def test_what_is_nearly_a_directive_is_not_taken_for_a_message(words):
     assert read(words) == Unclear()
 
 
@@ -80,6 +93,7 @@ def test_what_is_nearly_an_directive_is_not_taken_for_a_message(words):
     [
         "@helix council tax is due when?",
         "@helix council planning rules?",
+        "@helix council listings are where?",
         "@helix councillors are who?",
         "@helix council-1.md says what?",
         "@bob council pause",
