@@ -11,7 +11,7 @@ from helix_actors.actors.messages import HERALD, OUTBOX, SEATS, Flush, Mail, Sti
 from helix_actors.errors import HelixError, Outage
 from helix_actors.library.accession import LARGEST, take_in
 from helix_actors.services import Services
-from helix_actors.store import councils, minutes
+from helix_actors.store import councils, minutes, seating
 from helix_actors.store.councils import Heard, Place
 from helix_actors.store.documents import Entry
 from helix_actors.store.minutes import Minute
@@ -106,7 +106,7 @@ class Clerk:
 
     async def _host(self) -> str:
         """Asked anew each time, since it may have left the room."""
-        return speaker_among(await self._services.db.run(councils.seats_in, self._place.room_id))
+        return speaker_among(await self._services.db.run(seating.seats_in, self._place.room_id))
 
     async def _result(self) -> Entry | None:
         """None if it cannot be stored. The record still has it all."""

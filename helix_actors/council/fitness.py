@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from helix_actors.services import Services
-from helix_actors.store import councils, documents, rooms
+from helix_actors.store import councils, documents, rooms, seating
 from protocols.council import events as e
 from protocols.council.rules import Refused
 from protocols.council.state import Council
@@ -32,7 +32,7 @@ async def check(
 async def _check_seats(
     services: Services, room: councils.Place, council: Council, joining: Collection[str]
 ) -> None:
-    present = await services.db.run(councils.seats_in, room.room_id)
+    present = await services.db.run(seating.seats_in, room.room_id)
     for seat in joining:
         if seat in council.members and not (seat in present and seat in services.config.seats):
             raise Refused(f"`{seat}` has left this room; bring it back, or `council remove` it")

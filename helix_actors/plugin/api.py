@@ -12,7 +12,7 @@ from helix_actors.control.status import seat_states
 from helix_actors.plugin.files import Files
 from helix_actors.plugin.gate import MARK, Member, PluginGate
 from helix_actors.services import Services
-from helix_actors.store import keeps, reports
+from helix_actors.store import reports, seating
 from helix_actors.web.actions import action_route
 from helix_actors.web.councils import council_routes
 from helix_actors.web.orders import order_routes
@@ -34,7 +34,7 @@ def plugin_app(services: Services, root: Ref) -> ASGIApp:
             "me": {"name": member.name, "operator": member.is_operator},
             "tree": await tree_for(services, member, channels),
             "seats": [{"name": name, "state": state} for name, state in states.items()],
-            "seated": await services.db.run(keeps.seated, channels),
+            "seated": await services.db.run(seating.counts, channels),
             "activity": await services.db.run(reports.activity, channels),
         }
 

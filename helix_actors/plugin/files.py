@@ -12,7 +12,7 @@ from helix_actors.errors import HelixError
 from helix_actors.library.accession import fetch_entry
 from helix_actors.plugin.gate import Member, PluginGate
 from helix_actors.services import Services
-from helix_actors.store import documents, keeps
+from helix_actors.store import documents, keeps, seating
 from helix_actors.store.keeps import Carrier
 from protocols.chat import Attachment, Post
 from protocols.plugin import version_of
@@ -55,7 +55,7 @@ class Files:
         found = await self._db.run(keeps.carrier, post_id)
         channel = found.post.channel_id if found else await member.session.channel_of(post_id)
         if channel and await member.can_read(channel):
-            if not found and channel in await self._db.run(keeps.seated, [channel]):
+            if not found and channel in await self._db.run(seating.counts, [channel]):
                 with trio.move_on_after(_CAPTURE_SECONDS):  # the browser heard of it first
                     (self._root / ROOMS / channel).tell(CatchUp())
                     await caught_up(self._root, channel)

@@ -174,15 +174,6 @@ async def conversations(db: Connection, council_id: int) -> dict[str, int]:
     return {row["seat"]: row["id"] for row in rows}
 
 
-async def seats_in(db: Connection, room_id: int) -> list[str]:
-    rows = await db.fetch(
-        """select seat from conversations where room_id = $1 and is_member and is_rooms
-           order by seat""",
-        room_id,
-    )
-    return [seat for (seat,) in rows]
-
-
 async def seats_elsewhere(db: Connection, council_id: int) -> list[str]:
     """The seats of the other open councils, once for each."""
     rows = await db.fetch(

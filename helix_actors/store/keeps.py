@@ -1,12 +1,13 @@
 """Each `keep`, from the commit that captures it to the one that answers it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from attrs import frozen
 
 from helix_actors.store import documents, outbox, posts
 from helix_actors.store.database import Connection
 from helix_actors.store.documents import Entry
+from helix_actors.store.seating import SEATS
 from protocols import library
 from protocols.chat import Post
 
@@ -28,22 +29,13 @@ class Carrier:
     seats: Sequence[str]
 
 
-_SEATS = "select seat from conversations where room_id = rooms.id and is_member and is_rooms"
-
-
 async def carrier(db: Connection, chat_id: str) -> Carrier | None:
     row = await db.fetchrow(
-        f"""select posts.*, rooms.chat_id as channel, array({_SEATS}) as seats
+        f"""select posts.*, rooms.chat_id as channel, {SEATS} as seats
             from posts join rooms on rooms.id = room_id where posts.chat_id = $1 and not deleted""",
         chat_id,
     )
     return Carrier(row["id"], posts.from_row(row, row["channel"]), row["seats"]) if row else None
-
-
-async def seated(db: Connection, channel_ids: Collection[str]) -> list[str]:
-    """Those of the channels that have a seat."""
-    query = f"select chat_id from rooms where chat_id = any($1) and exists ({_SEATS}) order by id"
-    return [chat_id for (chat_id,) in await db.fetch(query, list(channel_ids))]
 
 
 async def keep_one(db: Connection, post_id: int, seat: str, entry: Entry, person: str) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from typing import Any
 
 from helix_actors.store.database import Connection
+from helix_actors.store.seating import SEATS
 from helix_actors.store.turns import IN_MAILBOX
 from protocols.signs import PROGRESS
 
@@ -68,12 +69,11 @@ async def list_turns(db: Connection, seat: str | None, finished: bool, limit: in
 async def list_rooms(db: Connection) -> list[Report]:
     """Those that a seat is in."""
     rows = await db.fetch(
-        """select chat_id as id, name, kind, array_agg(seat order by seat) as seats,
+        f"""select chat_id as id, name, kind, seats,
                   (select count(*) from posts
                    where room_id = rooms.id and not (deleted or is_cue)) as posts
-           from rooms join conversations on room_id = rooms.id
-           where is_member and is_rooms
-           group by rooms.id order by name"""
+           from rooms, lateral (select {SEATS} as seats) seated
+           where cardinality(seats) > 0 order by name"""
     )
     return [dict(row) for row in rows]
 

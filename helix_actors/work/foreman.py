@@ -16,7 +16,7 @@ from helix_actors.errors import HelixError, Outage, root_cause
 from helix_actors.machines.machine import Args
 from helix_actors.machines.site import Site
 from helix_actors.services import Services
-from helix_actors.store import councils, rooms, work, worklog
+from helix_actors.store import rooms, seating, work, worklog
 from helix_actors.store.work import Ending, Place
 from helix_actors.work import analyzer, commits, performance, record, security, trial
 from protocols.git import Worktree
@@ -45,7 +45,7 @@ class Foreman:
     async def house(self) -> Event:
         services, place, order = self._services, self._place, self._order
         run, chat = services.db.run, services.chats.of(place.origin)
-        present = await run(councils.seats_in, await run(rooms.id_of, place.origin))
+        present = await run(seating.seats_in, await run(rooms.id_of, place.origin))
         host = speaker_among(present)
         seats = {host, *order.opened.seats.values()} & services.config.seats.keys()
         invited = set().union(*(services.approvers(seat, place.origin) for seat in seats))

@@ -8,7 +8,7 @@ from attrs import evolve
 from helix_actors.errors import HelixError
 from helix_actors.profiles.personas import persona_of
 from helix_actors.services import Services
-from helix_actors.store import councils, rooms
+from helix_actors.store import councils, rooms, seating
 from helix_actors.store.worklog import Draft
 from protocols.council import plan
 from protocols.council.events import Goal
@@ -24,7 +24,7 @@ async def cast(
     services: Services, workspace: Workspace, origin: str, chosen: Mapping[Phase, str]
 ) -> dict[Phase, str]:
     """From the seats of the room that it is started in, since the others may not read that."""
-    present = await services.db.run(councils.seats_in, await services.db.run(rooms.id_of, origin))
+    present = await services.db.run(seating.seats_in, await services.db.run(rooms.id_of, origin))
     accounts, config = await services.accounts_in_use(), services.config
     at_hand = [seat for seat in present if seat in accounts and not accounts[seat].is_cpu]
     at_hand.sort(key=lambda s: (s != workspace.default_seat, not accounts[s].vendor))

@@ -211,7 +211,10 @@ def test_the_buttons_leave_with_the_seat_and_a_choice_that_cannot_be_met_says_so
     me.click("Add to the library")
     me.click("Done")
     buttons = me.page.get_by_role("button", name=re.compile("^(Council|1 for the library)$"))
-    expect(buttons).to_have_count(2)
+    expect(buttons).to_have_text(["1 for the library"])  # one seat makes no council
+    team.site.add(room, "bo")
+    soon(me, partial(expect(buttons).to_have_count, 2))
+    team.site.remove(room, "bo")
     team.site.admin.api("DELETE", f"/channels/{room.id}/members/{team.site.user_id('ada')}")
     soon(me, partial(expect(buttons).to_have_count, 0))
     with me.failing_requests():
@@ -360,7 +363,7 @@ def test_on_react_16_it_stays_off(visit):
 
 
 def test_the_ordinary_sidebar_returns_while_helix_refuses_or_is_down(visit, team):
-    plant(team, room := new_room(team, "ada"))
+    plant(team, room := new_room(team, "ada", "bo"))
     me = visit()
     expect(me.listed(room.name)).to_be_hidden()
     with me.failing_requests():

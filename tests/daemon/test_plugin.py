@@ -149,6 +149,8 @@ def test_people_see_the_nodes_work_and_councils_of_their_own_channels(team):
         team.site.add(channel, sam)
     seen = ask(team, sam, "overview").json()
     assert {room.id, seatless.id} & set(seen["seated"]) == {room.id}
+    (listed,) = (each for each in team.helix.call("room.list") if each["id"] == room.id)
+    assert seen["seated"][room.id] == len(listed["seats"])
     assert [node["name"] for node in seen["tree"]] == ["shop"]
     assert {"seat": "ada", "state": "working"} in seen["activity"][room.id]
     assert {"name": "ada", "state": "working"} in seen["seats"]

@@ -16,10 +16,11 @@ const Builder = lazy(() => import("./Builder"));
 export function Composer(editor: EditorProps) {
   const overview = useOverview();
   const { channelId, fileInfos } = editor.draft;
-  if (!overview?.seated.includes(channelId)) return null;
+  const seats = overview?.seated[channelId];
+  if (!overview || !seats) return null;
   return (
     <Island place="composer">
-      {overview.me.operator && <CouncilButton {...editor} />}
+      {overview.me.operator && seats > 1 && <CouncilButton {...editor} />}
       {fileInfos.length > 0 && <FilesButton files={fileInfos} />}
     </Island>
   );

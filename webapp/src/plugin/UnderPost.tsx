@@ -16,7 +16,7 @@ export function UnderPost({ postId }: { postId: string }) {
   if (!overview || !post || post.id === post.pending_post_id) return null;
   const files = post.file_ids ?? [];
   const isAwaited = files.some((file) => chosen.includes(file)); // even if its seat has left
-  const hasChoice = isAwaited || (files.length > 0 && overview.seated.includes(post.channel_id));
+  const hasChoice = isAwaited || (files.length > 0 && post.channel_id in overview.seated);
   return (
     <>
       {council && (

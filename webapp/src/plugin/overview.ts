@@ -11,8 +11,8 @@ export interface Overview {
   me: { name: string; operator: boolean };
   tree: TreeNode[];
   seats: { name: string; state: string }[];
-  /** This person's channels that have a seat. Only those have councils and a library. */
-  seated: string[];
+  /** How many seats are in each of this person's channels that has any. Only those have a library. */
+  seated: Record<string, number | undefined>;
   /** By channel. */
   activity: Record<string, Activity[] | undefined>;
 }
