@@ -2,7 +2,7 @@
 
 import re
 
-from protocols.tree import Refused
+from protocols.refusal import Refused
 
 # A token may stand in the place of an HTTP login, and no person's is so long.
 _SECRET = re.compile(

@@ -8,12 +8,10 @@ from enum import StrEnum
 
 from attrs import evolve, frozen
 
+from protocols.refusal import Refused
+
 _NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,63}")
 DEEPEST = 16
-
-
-class Refused(Exception):
-    """Says why not, and what to do instead."""
 
 
 class Kind(StrEnum):

@@ -26,7 +26,7 @@ from helix_actors.store.councils import Heard, Place
 from protocols import notices
 from protocols.council import briefing, rules, words
 from protocols.council import events as e
-from protocols.council.rules import Refused
+from protocols.refusal import Refused
 from supervisors import Actor, ActorGone, Ref
 
 _TICK_SECONDS = 1

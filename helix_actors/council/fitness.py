@@ -5,9 +5,9 @@ from collections.abc import Collection
 from helix_actors.services import Services
 from helix_actors.store import councils, documents, rooms, seating
 from protocols.council import events as e
-from protocols.council.rules import Refused
 from protocols.council.state import Council
 from protocols.hints import nearest
+from protocols.refusal import Refused
 
 
 async def check(

@@ -8,7 +8,8 @@ from attrs import frozen
 from helix_actors.store import memory, turns, work, workspaces
 from helix_actors.store.councils import SITTING
 from helix_actors.store.database import Connection
-from protocols.tree import Attached, Kind, Node, Refused, Tree
+from protocols.refusal import Refused
+from protocols.tree import Attached, Kind, Node, Tree
 from protocols.workspace import Workspace
 
 _WORKSPACE_OF_ROOM = "(select workspace_id from nodes where id = rooms.node_id)"

@@ -8,6 +8,7 @@ from attrs import evolve, frozen
 from helix_actors.store import nodes, outbox, turns, work
 from helix_actors.store.database import Connection
 from protocols.notices import Notice
+from protocols.refusal import Refused
 from protocols.routing import HELIX
 from protocols.tree import Kind, Node
 from protocols.work import events as e
@@ -41,7 +42,7 @@ async def open_all(db: Connection, project: str, origin: str, drafts: Sequence[D
         if started := await db.fetchval(
             "select min(id) from orders where plan_step = any($1)", [d.plan_step for d in drafts]
         ):
-            raise rules.Refused(f"that plan has been started already, with order {started}")
+            raise Refused(f"that plan has been started already, with order {started}")
         for draft in drafts:
             opened = evolve(draft.opened, after=[numbers[each] for each in draft.opened.after])
             numbers.append(await _open(db, project, origin, opened, draft.plan_step))
@@ -146,7 +147,7 @@ async def seat_for(db: Connection, number: int, phase: Phase, seat: str) -> str:
         *(number, phase, seat),
     )
     if folder is None:
-        raise rules.Refused(f"`{seat}` is not in the order's channel, or is a seat no more")
+        raise Refused(f"`{seat}` is not in the order's channel, or is a seat no more")
     return folder
 
 

@@ -20,6 +20,7 @@ from helix_actors.store import rooms, seating, work, worklog
 from helix_actors.store.work import Ending, Place
 from helix_actors.work import analyzer, commits, performance, record, security, trial
 from protocols.git import Worktree
+from protocols.refusal import Refused
 from protocols.routing import speaker_among
 from protocols.text import gist
 from protocols.work import briefs, rules, views
@@ -116,10 +117,10 @@ class Foreman:
         """An outage is waited out, and is no fault of the task's."""
         if isinstance(error := root_cause(raised), Outage):
             raise error
-        if not isinstance(error, HelixError | rules.Refused):
+        if not isinstance(error, HelixError | Refused):
             detail, subject = "".join(traceback.format_exception(error)), f"order {self._order.id}"
             self._services.journal.record("order.crashed", subject, detail, level=logging.ERROR)
-        reason = str(error) if isinstance(error, rules.Refused) else explain(error)
+        reason = str(error) if isinstance(error, Refused) else explain(error)
         match task:
             case rules.Run(Phase.ENGINEER):
                 return e.Tried(

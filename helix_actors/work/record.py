@@ -20,12 +20,12 @@ from helix_actors.errors import HelixError
 from helix_actors.services import Services
 from helix_actors.store import work, worklog
 from protocols.notices import Notice
+from protocols.refusal import Refused
 from protocols.replies import into_posts
 from protocols.text import storable
 from protocols.work import events as e
 from protocols.work import views
 from protocols.work.events import Event
-from protocols.work.rules import Refused
 from protocols.work.state import Order
 from supervisors import Ref
 

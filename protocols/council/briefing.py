@@ -7,6 +7,7 @@ from protocols.council import plan, rules, views
 from protocols.council.events import Event, Goal
 from protocols.council.state import DIGEST_LENGTH, Council
 from protocols.prompt import quoted
+from protocols.refusal import Refused
 from protocols.text import quote
 
 _NEWS_LENGTH = 40_000
@@ -67,7 +68,7 @@ def news(
     ), through
 
 
-def refusal(council: Council, why: rules.Refused) -> str:
+def refusal(council: Council, why: Refused) -> str:
     text = f"Refused: {why}."
     if isinstance(why, rules.Stale) and council.current and 0 <= why.version < council.version:
         difference = views.difference(council, why.version)

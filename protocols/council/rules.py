@@ -6,6 +6,7 @@ from protocols.council import events as e
 from protocols.council.events import Event, Goal, Phase
 from protocols.council.plan import BadPlan, canonical
 from protocols.council.state import DIGEST_LENGTH, Council, Fate, Member
+from protocols.refusal import Refused
 from protocols.text import plain
 
 MOST_SEATS = 16
@@ -14,10 +15,6 @@ LONGEST_OUTCOME = 64_000
 LONGEST_REMARK = 8_000
 MOST_EVENTS = 2_000
 """In one sitting. It ends a seat that goes round in circles within a single turn."""
-
-
-class Refused(Exception):
-    """It says why, to whoever tried."""
 
 
 class Stale(Refused):

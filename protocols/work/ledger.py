@@ -7,7 +7,7 @@ from enum import StrEnum
 
 from attrs import frozen
 
-from protocols.tree import Refused
+from protocols.refusal import Refused
 from protocols.work import places
 from protocols.work.likeness import Excerpt
 from protocols.work.patches import Lines

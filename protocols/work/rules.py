@@ -5,15 +5,12 @@ from collections.abc import Mapping, Sequence
 from attrs import frozen
 
 from protocols.git import is_short_for
+from protocols.refusal import Refused
 from protocols.work import events as e
 from protocols.work.events import Event, Phase
 from protocols.work.state import ACTIVE, Order, State
 
 MOST_STEPS = 30
-
-
-class Refused(Exception):
-    """Says why not, and what to do instead."""
 
 
 @frozen

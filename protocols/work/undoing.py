@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from attrs import frozen
 
+from protocols.refusal import Refused
 from protocols.work import events as e
 from protocols.work import rules
 from protocols.work.events import Event
@@ -25,17 +26,15 @@ def reversal(order: Order, step: int | None) -> Reversal:
     is_merged = order.state is State.MERGED
     rules.admit(order, e.Undone("", step, "", on_main=is_merged))
     if not (commits := [each.commit for each in order.done if each.commit != each.parent]):
-        raise rules.Refused(f"order {order.id} has changed nothing, so there is nothing to undo")
+        raise Refused(f"order {order.id} has changed nothing, so there is nothing to undo")
     onto = None if is_merged else order.tip
     if step is None:
         message = f"Undo work order {order.id}"
         return Reversal(steps=commits, message=message, onto=onto, tip=order.tip)
     if not 1 <= step <= len(order.done):
-        raise rules.Refused(
-            f"order {order.id} has not done a step {step}; its last is {len(order.done)}"
-        )
+        raise Refused(f"order {order.id} has not done a step {step}; its last is {len(order.done)}")
     if (done := order.done[step - 1]).commit == done.parent:
-        raise rules.Refused(f"step {step} changed nothing, so there is nothing to undo")
+        raise Refused(f"step {step} changed nothing, so there is nothing to undo")
     message = f"Undo step {step} of work order {order.id}"
     return Reversal(steps=[done.commit], message=message, onto=onto)
 

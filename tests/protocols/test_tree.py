@@ -5,7 +5,8 @@ from helix_actors.cli.in_chat import interpret
 from helix_actors.errors import HelixError
 from protocols import addresses, chores
 from protocols.markdown import fences
-from protocols.tree import DEEPEST, Attached, Kind, Node, Refused, Tree, visible
+from protocols.refusal import Refused
+from protocols.tree import DEEPEST, Attached, Kind, Node, Tree, visible
 
 NODES = [
     Node(id=4, name="fix", kind=Kind.ORDER, parent=3, channels=[Attached("f", "f")]),

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from protocols.refusal import Refused
 from protocols.work import briefs, rules, views
 from protocols.work import events as e
 from protocols.work.events import Phase
@@ -58,7 +59,7 @@ def doings(order, cue):
 def passes(check, *args, **options):
     try:
         check(*args, **options)
-    except rules.Refused:
+    except Refused:
         return False
     return True
 
@@ -128,7 +129,7 @@ def test_a_check_that_could_not_run_needs_overruling_and_one_with_no_work_does_n
     order = begun(shipped, event, e.Finished())
     assert passes(rules.check_release, order, None, anyway=False) is (why is None)
     if why:
-        with pytest.raises(rules.Refused, match=f"{why}.*--anyway"):
+        with pytest.raises(Refused, match=f"{why}.*--anyway"):
             rules.check_release(order, None, anyway=False)
 
 

@@ -29,7 +29,7 @@ from helix_actors.control.actions.work import Orders
 from helix_actors.errors import HelixError
 from helix_actors.services import Services
 from protocols.hints import nearest
-from protocols.tree import Refused
+from protocols.refusal import Refused
 from protocols.work import rules
 from supervisors import ActorGone, Ref
 
@@ -65,7 +65,7 @@ class Actions:
         except ValidationError as error:
             first = error.errors()[0]
             raise HelixError(f"{action}: `{first['loc'][0]}`: {first['msg']}") from None
-        except (Refused, rules.Refused) as refusal:
+        except Refused as refusal:
             raise HelixError(str(refusal)) from None
         except ActorGone as error:
             raise HelixError(f"{error}; see `helix status`, and try again") from None

@@ -54,13 +54,10 @@ class Councils(ActionGroup):
         directive = e.Opened(acting.get(), clean(question), roles, documents=documents, **limits)
         found = find_room(room, await self._db.run(reports.list_rooms), "here")
         room_id = await self._db.run(rooms.id_of, found["id"])
-        try:  # before its thread is begun
-            rules.admit(Council(), directive)
-            await fitness.check(
-                services, Place(0, room_id, found["id"], room, ""), Council(), directive
-            )
-        except rules.Refused as refusal:
-            raise HelixError(str(refusal)) from None
+        rules.admit(Council(), directive)  # before its thread is begun
+        await fitness.check(
+            services, Place(0, room_id, found["id"], room, ""), Council(), directive
+        )
         return await self._direct(await self._begin_thread(found, directive), directive)
 
     async def pause(self, council: Id) -> object:

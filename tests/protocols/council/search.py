@@ -15,6 +15,7 @@ from dataclasses import dataclass, field
 
 from protocols.council import events as e
 from protocols.council import rules
+from protocols.refusal import Refused
 from tests.protocols.council import oracle
 from tests.protocols.council.sitting import SEATS, Sitting
 
@@ -108,7 +109,7 @@ def _successors(sitting, bounds, found):
     for attempt in _attempts(sitting, bounds):
         try:
             admitted = rules.admit(council, attempt)
-        except rules.Refused:
+        except Refused:
             admitted = None
         found.turned_away += not admitted
         events += [admitted] if admitted and _is_within(council, admitted, bounds) else []

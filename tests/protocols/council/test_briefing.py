@@ -1,8 +1,9 @@
 import pytest
 
-from protocols.council import briefing, rules
+from protocols.council import briefing
 from protocols.council import events as e
 from protocols.council.events import Goal
+from protocols.refusal import Refused
 from tests.protocols.council.sitting import Sitting, plan_text
 
 
@@ -15,7 +16,7 @@ def opening(sitting, seat, after=0):
 
 
 def refusal(sitting, move):
-    with pytest.raises(rules.Refused) as refused:
+    with pytest.raises(Refused) as refused:
         sitting.take(move)
     return briefing.refusal(sitting.council, refused.value)
 

@@ -9,6 +9,7 @@ from attrs import evolve
 from protocols.council import briefing, rules, views
 from protocols.council import events as e
 from protocols.council.events import Goal, Phase
+from protocols.refusal import Refused
 from tests.protocols.council import oracle
 from tests.protocols.council.sitting import Sitting, plan_text
 
@@ -119,7 +120,7 @@ class Storm:
     def attempt(self, event):
         try:
             number = self.sitting.take(event)
-        except rules.Refused as refusal:
+        except Refused as refusal:
             self.tally[type(refusal).__name__] += 1
             return None
         self.tally[type(event).__name__ if number else "repeat"] += 1

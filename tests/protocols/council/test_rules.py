@@ -7,8 +7,9 @@ from attrs import evolve
 from protocols.council import briefing, rules, views
 from protocols.council import events as e
 from protocols.council.events import Goal, Phase
-from protocols.council.rules import Refused, Stale
+from protocols.council.rules import Stale
 from protocols.council.state import Council, Fate
+from protocols.refusal import Refused
 from tests.protocols.council.sitting import SEATS, Sitting, plan_text
 
 PLAN = e.Reopened("alice", "Plan it.", Goal.PLAN)
