@@ -33,7 +33,8 @@ class Steward(Backlog):
         return await self._db.run(store.channels)
 
     async def take_next(self, channel_id: str) -> bool:
-        if channel_id not in await self.channels():  # a room that is waited for skips the queue
+        # Asked first, since a room that is waited for skips the queue.
+        if not await self._db.run(store.waits_in, channel_id):
             return False
         await caught_up(self.root, channel_id)  # its post may have been deleted meanwhile
         if chore := await self._db.run(store.claim, channel_id):

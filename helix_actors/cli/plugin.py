@@ -10,6 +10,7 @@ from helix_actors.cli.common import (
     group,
 )
 from helix_actors.home import Home
+from helix_actors.plugin import BUNDLE_FILE
 
 app = group("Put the plugin into Mattermost.")
 
@@ -24,9 +25,7 @@ def install_plugin(admin_token_file: AdminTokenFile = None) -> None:
 
 @app.command("save")
 def save_plugin(
-    output: Annotated[Path, Option("--output", "-o", help="The file.")] = Path(
-        "helix-plugin.tar.gz"
-    ),
+    output: Annotated[Path, Option("--output", "-o", help="The file.")] = Path(BUNDLE_FILE),
 ) -> None:
     """Write its bundle, to upload by hand."""
     from helix_actors.cli.plugin_install import save

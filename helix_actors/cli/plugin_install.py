@@ -10,7 +10,7 @@ from helix_actors.cli.asking import admin_token
 from helix_actors.config import USUAL_PORT, Config, load_config
 from helix_actors.errors import HelixError
 from helix_actors.home import Home
-from helix_actors.plugin import bundle
+from helix_actors.plugin import BUNDLE_FILE, bundle
 
 
 def install(home: Home, token_file: Path | None) -> None:
@@ -36,7 +36,7 @@ async def offer(home: Home, config: Config, admin: Admin) -> str:
         try:
             await admin.install(bundle.ID, packed)
         except HelixError as error:
-            (file := home.state / bundle.FILE).write_bytes(packed)
+            (file := home.state / BUNDLE_FILE).write_bytes(packed)
             raise HelixError(f"{str(error).rstrip('.')}. {_where_to_upload(file)}") from None
     return (
         "The plugin is installed and enabled. Behind a proxy, "

@@ -9,7 +9,6 @@ from pathlib import Path
 from helix_actors.errors import HelixError
 
 ID = "helix"
-FILE = "helix-plugin.tar.gz"
 PATH = f"/plugins/{ID}"
 """Mattermost keeps it for the plugin's server, so a proxy can give it to the daemon."""
 ONLY_FROM = "only Mattermost's own page"

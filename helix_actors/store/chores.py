@@ -10,6 +10,9 @@ from protocols.chat import Post
 from protocols.chores import TOPIC
 from protocols.notices import Notice
 
+_CHANNEL = """(select rooms.chat_id from posts join rooms on rooms.id = room_id
+    where posts.id = post_id)"""
+
 
 @frozen
 class Chore:
@@ -24,21 +27,21 @@ class Chore:
 
 async def channels(db: Connection) -> list[str]:
     """Those in which one is waiting."""
-    rows = await db.fetch(
-        """select distinct (select rooms.chat_id from posts join rooms on rooms.id = room_id
-                            where posts.id = post_id) from chores"""
+    return [chat_id for (chat_id,) in await db.fetch(f"select distinct {_CHANNEL} from chores")]
+
+
+async def waits_in(db: Connection, channel_id: str) -> bool:
+    return bool(
+        await db.fetchval(f"select true from chores where {_CHANNEL} = $1 limit 1", channel_id)
     )
-    return [chat_id for (chat_id,) in rows]
 
 
 async def claim(db: Connection, channel_id: str) -> Chore | None:
     """The room's oldest, marked as possibly carried out."""
     row = await db.fetchrow(
-        """update chores set starts = starts + 1 from posts
+        f"""update chores set starts = starts + 1 from posts
            where posts.id = post_id and (post_id, seat) = (
-               select post_id, seat from chores
-               where (select rooms.chat_id from posts join rooms on rooms.id = room_id
-                      where posts.id = post_id) = $1
+               select post_id, seat from chores where {_CHANNEL} = $1
                order by post_id, seat limit 1)
            returning post_id, seat, line, starts, clock_timestamp() - captured_at as waited,
                      posts.*""",

@@ -150,37 +150,42 @@ async def cancel(
 
 async def stop_outsiders(db: Connection, channel_id: str) -> None:
     """Stop the waiting turns of seats that have left a room: they may see no more of it."""
-    rows = await db.fetch(
+    await _stop_each(
+        db,
+        LEFT_ROOM,
         f"""select turns.id from rooms join conversations c on c.room_id = rooms.id
             join turns on conversation_id = c.id
             where rooms.chat_id = $1 and not is_member and {_WAITING} order by turns.id""",
         channel_id,
     )
-    for row in rows:
-        await stop(db, row["id"], LEFT_ROOM)
 
 
 async def stop_archived(db: Connection, channel_ids: Collection[str]) -> None:
     """Stop the waiting turns in those of the rooms whose node is archived."""
-    rows = await db.fetch(
+    await _stop_each(
+        db,
+        ARCHIVED,
         f"""select turns.id from rooms join nodes on nodes.id = node_id
             join conversations c on c.room_id = rooms.id join turns on conversation_id = c.id
             where rooms.chat_id = any($1) and archived and {_WAITING} order by turns.id""",
         channel_ids,
     )
-    for row in rows:
-        await stop(db, row["id"], ARCHIVED)
 
 
 async def stop_unseated(db: Connection, seats: Collection[str]) -> None:
     """Stop every turn of a seat that is no longer configured."""
-    rows = await db.fetch(
+    await _stop_each(
+        db,
+        UNSEATED,
         f"""select turns.id from turns join conversations c on c.id = conversation_id
             where {IN_MAILBOX} and seat <> all($1) order by turns.id""",
         list(seats),
     )
-    for row in rows:
-        await stop(db, row["id"], UNSEATED)
+
+
+async def _stop_each(db: Connection, reason: str, query: str, argument: object) -> None:
+    for (turn_id,) in await db.fetch(query, argument):
+        await stop(db, turn_id, reason)
 
 
 async def drop_if_void(db: Connection, conversation_id: int) -> None:
