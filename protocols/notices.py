@@ -160,7 +160,7 @@ def so_already() -> Notice:
 
 
 def edited_directive() -> Notice:
-    return Notice("edited", "An edit gives a council no order. Write a new message.")
+    return Notice("edited", "An edit gives a council no directive. Write a new message.")
 
 
 def comments_closed() -> Notice:

@@ -140,7 +140,7 @@ class Intake:
 
     def _for_council(self, post: Post, directive: object, live: bool) -> Arrival:
         if post.deleted or post.id in self._obeyed:
-            return Arrival(post=post, routing="nobody: the order is deleted, or was obeyed already")
+            return Arrival(post=post, routing="nobody: it is deleted, or was obeyed already")
         if post.author.name not in self._services.operators(post.channel_id):
             why_not = notices.operators_only()
         elif post.edited_at:
@@ -155,7 +155,7 @@ class Intake:
 
     def _refuse(self, post: Post, why: notices.Notice) -> Arrival:
         said = [(speaker_among(list(self.room.conversations)), why)]
-        return Arrival(post=post, routing="nobody: the order is refused", notices=said)
+        return Arrival(post=post, routing="nobody: the directive is refused", notices=said)
 
     async def _is_in_council(self, post: Post) -> bool:
         run, room_id = self._services.db.run, self.room.id

@@ -10,7 +10,7 @@ from protocols.council import events
 from protocols.council.events import Event
 from protocols.council.state import Council
 
-DIRECTIVE, COMMENT = "the council: an order", "the council: a comment"
+DIRECTIVE, COMMENT = "the council: a directive", "the council: a comment"
 """How a room routes the posts that it leaves to a council."""
 
 SITTING = "phase in ('open', 'paused')"
