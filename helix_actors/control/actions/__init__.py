@@ -30,7 +30,6 @@ from helix_actors.errors import HelixError
 from helix_actors.services import Services
 from protocols.hints import nearest
 from protocols.refusal import Refused
-from protocols.work import rules
 from supervisors import ActorGone, Ref
 
 _GROUPS = (

@@ -7,7 +7,15 @@ from typing import Annotated, Any
 import trio
 from pydantic import AfterValidator, Field
 
-from helix_actors.control.actions.group import ActionGroup, Id, Limit, Word, acting, find_room
+from helix_actors.control.actions.group import (
+    ActionGroup,
+    Id,
+    Limit,
+    SeatName,
+    Word,
+    acting,
+    find_room,
+)
 from helix_actors.council import calls, fitness
 from helix_actors.council.reading import describe
 from helix_actors.errors import HelixError
@@ -21,7 +29,6 @@ from protocols.council.words import PLAN_QUESTION
 from protocols.replies import into_posts
 from protocols.routing import speaker_among
 
-_Seat = Annotated[Word, AfterValidator(lambda name: name.lstrip("@").lower())]
 _Role = Annotated[str, Field(max_length=2000), AfterValidator(lambda role: " ".join(role.split()))]
 _CAPTURE_SECONDS = 30
 
@@ -39,7 +46,7 @@ class Councils(ActionGroup):
         self,
         room: Word,
         question: Word,
-        seats: dict[_Seat, _Role],
+        seats: dict[SeatName, _Role],
         documents: tuple[Word, ...] = (),
         turns: Annotated[int, Field(gt=0, le=1000)] | None = None,
         minutes: Annotated[float, Field(gt=0, le=100_000)] | None = None,
@@ -72,11 +79,11 @@ class Councils(ActionGroup):
     async def close_comments(self, council: Id) -> object:
         return await self._direct(council, e.CommentsClosed(acting.get()))
 
-    async def add(self, council: Id, seat: _Seat, role: _Role = "") -> object:
+    async def add(self, council: Id, seat: SeatName, role: _Role = "") -> object:
         role = self._services.chats.server.clean(role)
         return await self._direct(council, e.Added(acting.get(), seat, role))
 
-    async def remove(self, council: Id, seat: _Seat) -> object:
+    async def remove(self, council: Id, seat: SeatName) -> object:
         return await self._direct(council, e.Removed(acting.get(), seat))
 
     async def reopen(self, council: Id, question: Word) -> object:

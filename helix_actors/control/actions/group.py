@@ -24,6 +24,8 @@ from supervisors import Ref
 Id = Annotated[int, Field(ge=0, lt=2**63)]
 Limit = Annotated[int, Field(gt=0, le=10_000)]
 Word = Annotated[str, Field(min_length=1), AfterValidator(lambda word: storable(word).strip())]
+AS_MENTIONED = AfterValidator(lambda name: name.lstrip("@").lower())
+SeatName = Annotated[Word, AS_MENTIONED]
 PostId = Annotated[Word, AfterValidator(lambda link: link.rstrip("/").rpartition("/")[2])]
 """An id, or a link that ends in one."""
 

@@ -12,7 +12,14 @@ from pydantic import AfterValidator
 from helix_actors.actors.messages import HERALD, OUTBOX, ROOMS, CatchUp, Flush, Stir
 from helix_actors.chat.builtin.model import TreeChanged
 from helix_actors.chat.interface import ChatUnavailable
-from helix_actors.control.actions.group import ActionGroup, Word, in_chat, known_seat, node_or_here
+from helix_actors.control.actions.group import (
+    AS_MENTIONED,
+    ActionGroup,
+    Word,
+    in_chat,
+    known_seat,
+    node_or_here,
+)
 from helix_actors.errors import HelixError
 from helix_actors.profiles import personas
 from helix_actors.services import Services
@@ -27,7 +34,7 @@ from protocols.workspace import Workspace
 Described = dict[str, Any]
 _Optional = Annotated[str, AfterValidator(lambda word: storable(word).strip())]
 _Name = Annotated[_Optional, AfterValidator(str.lower)]
-_Seat = Annotated[_Optional, AfterValidator(lambda name: name.lstrip("@").lower())]
+_Seat = Annotated[_Optional, AS_MENTIONED]
 
 _SETTINGS = ("host", "repository", "branch", "directory", "default_seat", "mcp_servers", "profiles")
 _settling = trio.Lock()

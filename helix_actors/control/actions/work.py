@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, StringConstraints
+from pydantic import StringConstraints
 
 from helix_actors.actors.messages import ORDERS, Attend, ClearAway
 from helix_actors.chat.builtin.model import TreeChanged
@@ -11,6 +11,7 @@ from helix_actors.control.actions.group import (
     ActionGroup,
     Id,
     Limit,
+    SeatName,
     Word,
     acting,
     find_room,
@@ -32,7 +33,6 @@ from protocols.work.state import State
 from protocols.workspace import Workspace
 
 Described = dict[str, Any]
-_Seat = Annotated[Word, AfterValidator(lambda name: name.lstrip("@").lower())]
 _Request = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=16_000)]
 
 
@@ -45,7 +45,7 @@ class Orders(ActionGroup):
         project: Word | None = None,
         council: Id | None = None,
         room: Word | None = None,
-        seats: dict[Phase, _Seat] | None = None,
+        seats: dict[Phase, SeatName] | None = None,
     ) -> Sequence[Described]:
         """`room` is the project's channel whose seats it has, and whose people may read it."""
         if (request is None) == (council is None):
