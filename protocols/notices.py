@@ -21,7 +21,8 @@ UNDELIVERABLE = (
 _COUNCIL_USAGE = (
     "Write `council @seat @seat QUESTION` after my name. In its thread, write `council` and then "
     "`pause`, `resume`, `cancel`, `close comments`, `add @seat`, `remove @seat`, "
-    "`reopen FOLLOW-UP` or `plan`."
+    "`reopen FOLLOW-UP` or `plan`. Its status post shows where it stands; `helix council list`, "
+    "`show` and `open` are for a terminal."
 )
 _KEPT = "Your message is kept, and I will answer it"
 
@@ -159,7 +160,7 @@ def so_already() -> Notice:
 
 
 def edited_directive() -> Notice:
-    return Notice("edited", "An edit gives a council no order. Write a new message.")
+    return Notice("edited", "An edit gives a council no directive. Write a new message.")
 
 
 def comments_closed() -> Notice:

@@ -10,7 +10,7 @@ from protocols.council import events
 from protocols.council.events import Event
 from protocols.council.state import Council
 
-DIRECTIVE, COMMENT = "the council: an order", "the council: a comment"
+DIRECTIVE, COMMENT = "the council: a directive", "the council: a comment"
 """How a room routes the posts that it leaves to a council."""
 
 SITTING = "phase in ('open', 'paused')"
@@ -172,15 +172,6 @@ async def conversations(db: Connection, council_id: int) -> dict[str, int]:
     """By seat."""
     rows = await db.fetch("select seat, id from conversations where council_id = $1", council_id)
     return {row["seat"]: row["id"] for row in rows}
-
-
-async def seats_in(db: Connection, room_id: int) -> list[str]:
-    rows = await db.fetch(
-        """select seat from conversations where room_id = $1 and is_member and is_rooms
-           order by seat""",
-        room_id,
-    )
-    return [seat for (seat,) in rows]
 
 
 async def seats_elsewhere(db: Connection, council_id: int) -> list[str]:

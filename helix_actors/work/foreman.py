@@ -16,10 +16,11 @@ from helix_actors.errors import HelixError, Outage, root_cause
 from helix_actors.machines.machine import Args
 from helix_actors.machines.site import Site
 from helix_actors.services import Services
-from helix_actors.store import councils, rooms, work, worklog
+from helix_actors.store import rooms, seating, work, worklog
 from helix_actors.store.work import Ending, Place
 from helix_actors.work import analyzer, commits, performance, record, security, trial
 from protocols.git import Worktree
+from protocols.refusal import Refused
 from protocols.routing import speaker_among
 from protocols.text import gist
 from protocols.work import briefs, rules, views
@@ -45,7 +46,7 @@ class Foreman:
     async def house(self) -> Event:
         services, place, order = self._services, self._place, self._order
         run, chat = services.db.run, services.chats.of(place.origin)
-        present = await run(councils.seats_in, await run(rooms.id_of, place.origin))
+        present = await run(seating.seats_in, await run(rooms.id_of, place.origin))
         host = speaker_among(present)
         seats = {host, *order.opened.seats.values()} & services.config.seats.keys()
         invited = set().union(*(services.approvers(seat, place.origin) for seat in seats))
@@ -116,13 +117,15 @@ class Foreman:
         """An outage is waited out, and is no fault of the task's."""
         if isinstance(error := root_cause(raised), Outage):
             raise error
-        if not isinstance(error, HelixError | rules.Refused):
+        if not isinstance(error, HelixError | Refused):
             detail, subject = "".join(traceback.format_exception(error)), f"order {self._order.id}"
             self._services.journal.record("order.crashed", subject, detail, level=logging.ERROR)
-        reason = str(error) if isinstance(error, rules.Refused) else explain(error)
+        reason = str(error) if isinstance(error, Refused) else explain(error)
         match task:
             case rules.Run(Phase.ENGINEER):
-                return e.Tried(Trial(passed=None, summary=reason))
+                return e.Tried(
+                    Trial(passed=None, summary=reason, obstacle="Helix could not run them")
+                )
             case rules.Ask(phase) | rules.Run(phase) | rules.Await(e.Cued(phase)):
                 return rules.broken(phase, reason)
         return e.Failed(reason)
