@@ -77,6 +77,20 @@ def test_rooms_catch_up_a_few_at_a_time_and_one_that_is_asked_goes_first(team):
     assert [team.asked(post) for post in missed] == [[]] * len(rooms)
 
 
+def test_a_quiet_room_is_read_once_after_a_start_and_by_a_seat_that_is_in_it(team):
+    room = team.room("bo")
+    remark = team.say("a remark", channel=room)
+    team.helix.trace(remark)
+    team.helix.stop()
+    team.alice.edit(remark, "corrected")
+    team.server.requests.clear()
+    team.helix.up(HELIX_TEST_IMPATIENT="1")
+    eventually(lambda: team.helix.trace(remark)["text"] == "corrected")
+    about = [each for each in team.server.requests if room.id in each.path]
+    assert {each.username for each in about} == {"bo"}
+    assert sum("since" in each.query for each in about) == 1
+
+
 def test_a_silent_socket_is_noticed(team):
     team.server.silence_sockets()
     team.answered_once_in_order([team.ask("@ada") for _ in range(2)])

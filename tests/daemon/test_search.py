@@ -189,7 +189,8 @@ def test_a_room_with_a_guest_sees_only_itself(mattermost):
 
 def test_a_history_that_was_never_indexed_is_covered_in_the_background(team):
     room, word = team.room("ada"), new_word()
-    team.answer(team.ask("@ada", channel=room))
+    indexed = said(team, room, other := new_word())
+    assert found(team, other, room) == [indexed["id"]]
     team.helix.settled()
     team.helix.sql(
         """insert into posts (id, room_id, chat_id, text, created_ms, author_id, author_name,
@@ -201,6 +202,8 @@ def test_a_history_that_was_never_indexed_is_covered_in_the_background(team):
         *(room.id, word),
     )
     assert found(team, word, room) == [f"old{n}" for n in range(2000, 1990, -1)]
-    eventually(lambda: team.helix.sql("select through < 1000000 from sweep") == [(True,)])
+    eventually(lambda: team.helix.sql("select through = down_to from sweep") == [(True,)])
     query = " OR ".join(f"number{n}" for n in (1, 700, 1400, 1999))
     assert found(team, query, room) == ["old1999", "old1400", "old700", "old1"]
+    spared = "select down_to >= id from sweep, posts where chat_id = $1"
+    assert team.helix.sql(spared, indexed["id"]) == [(True,)]

@@ -4,7 +4,9 @@ import subprocess
 import sys
 
 import pytest
+from typer.main import get_group
 
+from helix_actors.cli.commands import app
 from helix_actors.cli.in_chat import interpret
 from helix_actors.cli.plain import plainly_asked
 from protocols import chores
@@ -55,6 +57,12 @@ def test_why_has_help_in_the_chat():
 def test_the_quick_parser_agrees_with_the_full_one(line, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert plainly_asked(line.split()) == interpret(line)
+
+
+@pytest.mark.parametrize("words", [[], ["--json"]])
+def test_it_agrees_on_status_too(words):
+    command = get_group(app).commands["status"]
+    assert plainly_asked(["status", *words]) == command.invoke(command.make_context("", [*words]))
 
 
 @pytest.mark.parametrize(
