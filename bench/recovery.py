@@ -5,15 +5,15 @@ import signal
 import statistics
 import sys
 import time
+from functools import partial
 
 import trio
 
 from bench.stage import leave_the_network, round_trip, show, stage
-from protocols.prompt import INSTRUCTIONS
+from bench.turn import bare_program, start_and_turn
 from protocols.vendors import VENDORS
 from tests.support.helix import eventually
 from tests.support.mattermost import Site, StandIn
-from tests.support.programs import Rig
 from tests.support.talk import new_tag
 
 POSTS, SHARING_A_MILLISECOND, CATCH_UP_ALLOWED_MS = 5000, 100, 5000
@@ -42,18 +42,9 @@ def catch_up():
         return (time.perf_counter() - began) * 1000
 
 
-def restarts(team, socket, vendor):
+async def restarts(team, socket, vendor):
     """Kill to next answer, in rotation with the confined program's own resume and turn."""
     room = team.room(vendor)
-    rig = Rig(
-        VENDORS[vendor], team.helix.directory / new_tag(), team.model, instructions=INSTRUCTIONS
-    )
-
-    async def bare():
-        began = time.perf_counter()
-        async with rig.running():
-            await rig.ask(new_tag())
-            return (time.perf_counter() - began) * 1000
 
     def killed():
         pid = team.helix.program_pid(vendor, room)
@@ -62,13 +53,15 @@ def restarts(team, socket, vendor):
         round_trip(team, socket, room, f"@{vendor}")
         return (time.perf_counter() - began) * 1000
 
-    trio.run(bare)
     round_trip(team, socket, room, f"@{vendor}")
-    samples = {killed: [], lambda: trio.run(bare): []}
-    for _ in range(KILLS):
-        for measure, taken in samples.items():
-            time.sleep(0.5)
-            taken.append(measure())
+    async with bare_program(team, vendor) as rig:
+        await start_and_turn(rig)
+        measures = partial(trio.to_thread.run_sync, killed), partial(start_and_turn, rig)
+        samples = {measure: [] for measure in measures}
+        for _ in range(KILLS):
+            for measure, taken in samples.items():
+                await trio.sleep(0.5)
+                taken.append(await measure())
     return samples.values()
 
 
@@ -80,7 +73,7 @@ def main():
     show("median ms", "after a kill", "program", "Helix adds")
     with stage() as team, team.alice.events() as socket:
         for vendor in VENDORS:
-            helix, program = restarts(team, socket, vendor)
+            helix, program = trio.run(restarts, team, socket, vendor)
             added = statistics.median(h - p for h, p in zip(helix, program, strict=True))
             figures = statistics.median(helix), statistics.median(program), added
             show(vendor, *(f"{figure:.0f}" for figure in figures))

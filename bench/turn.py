@@ -8,11 +8,14 @@ import secrets
 import statistics
 import sys
 import time
+from contextlib import asynccontextmanager
 from functools import partial
 
 import trio
 
 from bench.stage import helper_process, leave_the_network, round_trip, show, stage
+from helix_actors.tools.bench import tools_for
+from helix_actors.tools.tool import spec_of
 from protocols.chat import Author, AuthorKind, Channel, Post, RoomKind
 from protocols.prompt import INSTRUCTIONS, Brief, compose
 from protocols.vendors import VENDORS
@@ -24,6 +27,23 @@ ALLOWED_MS = 8
 WARM_UP = 5
 PAUSE = 0.15
 """Between samples, for the last program to finish drawing."""
+
+
+@asynccontextmanager
+async def bare_program(team, vendor):
+    """A program that is ready to start with a seat's settings, hook and tools, but no daemon."""
+    directory = team.helix.directory / new_tag()
+    rig = Rig(VENDORS[vendor], directory, team.model, instructions=INSTRUCTIONS)
+    async with rig.linked(tools=[*map(spec_of, tools_for(rig.vendor, rig.session.tools))]):
+        yield rig
+
+
+async def start_and_turn(rig):
+    """Milliseconds from the program's launch to its answer. It resumes, if it has run before."""
+    began = time.perf_counter()
+    async with rig.running():
+        await rig.ask(new_tag())
+        return (time.perf_counter() - began) * 1000
 
 
 async def bare_turn(rig, room, text):
@@ -44,17 +64,15 @@ async def bare_turn(rig, room, text):
 
 async def sample(team, socket, echo_room, vendor, text, rounds):
     room = team.room(vendor)
-    rig = Rig(
-        VENDORS[vendor], team.helix.directory / new_tag(), team.model, instructions=INSTRUCTIONS
-    )
 
     def through(channel):
         return partial(
             trio.to_thread.run_sync, round_trip, team, socket, channel, f"@{vendor} {{}} {text}"
         )
 
-    samples = {through(room): [], partial(bare_turn, rig, room, text): [], through(echo_room): []}
-    async with rig.running():
+    async with bare_program(team, vendor) as rig, rig.running():
+        measures = through(room), partial(bare_turn, rig, room, text), through(echo_room)
+        samples = {measure: [] for measure in measures}
         for _ in range(WARM_UP + rounds):
             for measure, taken in samples.items():
                 taken.append(await measure())

@@ -10,10 +10,8 @@ import trio
 
 from bench.peers.field import CONTENDERS, PAUSE, SEATS, TEXT, pause
 from bench.stage import round_trip
-from bench.turn import ALLOWED_MS, WARM_UP, bare_turn
-from protocols.prompt import INSTRUCTIONS
+from bench.turn import ALLOWED_MS, WARM_UP, bare_program, bare_turn, start_and_turn
 from protocols.vendors import VENDORS
-from tests.support.programs import Rig
 from tests.support.talk import new_tag
 
 WARM_MS, OVER_FLOOR_P99_MS = {"local": 30}, 25
@@ -35,21 +33,17 @@ def medians(samples):
     return {name: statistics.median(taken) for name, taken in samples.items()}
 
 
-def new_rig(team, vendor):
-    directory = team.helix.directory / new_tag()
-    return Rig(VENDORS[vendor], directory, team.model, instructions=INSTRUCTIONS)
-
-
 def warm(field, table, rounds=40):
     """Replies in one thread. A seat's floor is the echo bot plus any bare program."""
     team, through, bare = field.team, defaultdict(list), defaultdict(list)
 
     async def rotate(socket, contenders):
         roots = {each: team.say("A thread", channel=each.room) for each in contenders}
-        rigs = {each: new_rig(team, each.name) for each in field.among(*VENDORS)}
+        rigs = {}
         async with AsyncExitStack() as stack:
-            for rig in rigs.values():
-                await stack.enter_async_context(rig.running())
+            for each in field.among(*VENDORS):
+                rigs[each] = await stack.enter_async_context(bare_program(team, each.name))
+                await stack.enter_async_context(rigs[each].running())
             for _ in range(WARM_UP + rounds):
                 for each, root in roots.items():
                     through[each.name].append(
@@ -122,11 +116,9 @@ def burst(field, table, rounds=2):
     table.row(f"{MENTIONS} mentions in 1 s, to the last reply, ms", figures, BURST_MS, digits=0)
 
 
-async def start_and_turn(rig):
-    began = time.perf_counter()
-    async with rig.running():
-        await rig.ask(new_tag())
-        return since(began)
+async def first_turn_alone(team, vendor):
+    async with bare_program(team, vendor) as rig:
+        return await start_and_turn(rig)
 
 
 def start(field, table, rounds=2):
@@ -144,7 +136,7 @@ def start(field, table, rounds=2):
                 first[each.name].append(took)
                 pause(socket, 0.5)
             if each.name in VENDORS:
-                alone = trio.run(start_and_turn, new_rig(field.team, each.name))
+                alone = trio.run(first_turn_alone, field.team, each.name)
                 first[f"  {each.name} alone"].append(alone)
                 first[f"  {each.name} over its program"].append(took - alone)
     gaps = {f"  {vendor} over its program": OVER_PROGRAM_MS for vendor in VENDORS}

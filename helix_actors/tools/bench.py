@@ -53,7 +53,7 @@ class Bench:
         self._vendor, self._policy = vendor, policy
         self._calls: set[trio.CancelScope] = set()
         own = council.TOOLS if conversation.council_id else work.TOOLS.get(conversation.phase, ())
-        self._tools = {tool.name: tool for tool in (*own, *_tools_for(vendor, policy))}
+        self._tools = {tool.name: tool for tool in (*own, *tools_for(vendor, policy))}
 
     @property
     def tools(self) -> Sequence[ToolSpec]:
@@ -145,7 +145,7 @@ async def open_bench(
         yield bench
 
 
-def _tools_for(vendor: Vendor | None, policy: Tools) -> Iterator[type[Tool]]:
+def tools_for(vendor: Vendor | None, policy: Tools) -> Iterator[type[Tool]]:
     """Helix makes up for what the provider lacks."""
     yield from _FOR_EVERY_SEAT
     if not (vendor and vendor.asks_natively):

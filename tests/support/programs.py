@@ -111,9 +111,10 @@ class Rig:
         self.session = attrs.evolve(self.session, **settings)
 
     @asynccontextmanager
-    async def linked(self, patience=3600):
+    async def linked(self, patience=3600, tools=Desk.tools):
         """Serve the real tool server, for programs started within the block."""
         self._desk = desk = Desk(self.vendor)
+        desk.tools = tools
 
         async def app(*call):  # a test may swap it
             await desk.app(*call)
