@@ -2,11 +2,12 @@
 
 import os
 import signal
+import subprocess
+import termios
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
 import trio
-from ptyprocess import PtyProcess
 
 from helix_actors.machines.site import Site
 from helix_actors.processes import exit_status
@@ -20,16 +21,21 @@ _MOST_OUTPUT = 64 * 1024
 
 class Process:
     def __init__(self, command: Command) -> None:
-        # From this thread: a jail dies with the thread that started it, and trio's others retire.
-        self._pty = PtyProcess.spawn(
-            list(command.argv),
-            cwd=str(command.cwd),
-            env=dict(command.env),
-            dimensions=(ROWS, COLUMNS),
-        )
-        self._pty.delayafterclose = 0
-        self._pid: int = self._pty.pid
-        self._stream = trio.lowlevel.FdStream(os.dup(self._pty.fd))
+        ours, theirs = os.openpty()
+        self._stream = trio.lowlevel.FdStream(ours)
+        with os.fdopen(theirs) as terminal:
+            termios.tcsetwinsize(terminal, (ROWS, COLUMNS))
+            # From this thread: a jail dies with the thread that started it, and others retire.
+            # To take the terminal in Python would need a true fork, which stalls the whole daemon.
+            self._child = subprocess.Popen(
+                ["setsid", "--ctty", *command.argv],
+                cwd=command.cwd,
+                env=command.env,
+                stdin=terminal,
+                stdout=terminal,
+                stderr=terminal,
+            )
+        self._pid = self._child.pid
         self._writing = trio.StrictFIFOLock()
 
     async def pid(self) -> int:
@@ -58,6 +64,7 @@ class Process:
         return await exit_status(self._pid)
 
     async def kill(self) -> None:
+        os.kill(self._pid, signal.SIGKILL)  # it may have no group yet
         with suppress(ProcessLookupError):
             os.killpg(self._pid, signal.SIGKILL)
         with trio.move_on_after(_REAP_SECONDS, shield=True):
@@ -65,7 +72,7 @@ class Process:
             while await self.read():  # until the jail's other processes have gone too
                 pass
         self._stream.close()
-        self._pty.close()
+        self._child.poll()
 
 
 @asynccontextmanager
