@@ -1,22 +1,20 @@
 """A terminal's screen: bytes in, a title and a picture out.
 
-Drawing is slow and seldom needed, so output waits in a backlog until somebody looks. pyte keeps
-the cells. Its parser is not used: it misreads newer sequences, and raises on malformed ones.
+A picture is seldom needed, so output waits in a backlog until somebody looks.
 """
 
 import codecs
 import re
 from collections.abc import Callable
 
-import pyte
 from attrs import frozen
-from pyte.screens import Char, Margins, wcwidth
+
+from protocols.grid import Grid
 
 ROWS, COLUMNS = 40, 120
 
 _BACKLOG_LIMIT = 256 * 1024
 _SEQUENCE_LIMIT = 1024
-_CELL_LIMIT = 16
 _TITLE = re.compile(r"\x1b\][02];([^\x07\x1b]*)(?:\x07|\x1b\\)")
 _UNFINISHED = re.compile(r"\x1b(?:\[[0-?]*[ -/]*|[\]PX^_][^\x07\x1b]*\x1b?|[ -/]*)\Z")
 _TOKEN = re.compile(
@@ -34,7 +32,6 @@ _ANSWERS = {
     "\x1b[c": b"\x1b[?62;22c",
 }
 _QUERY = re.compile("|".join(map(re.escape, _ANSWERS)))
-_ASCII = {chr(code): Char(chr(code)) for code in range(0x20, 0x7F)}
 
 
 @frozen
@@ -54,8 +51,8 @@ class Screen:
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
         self._unfinished = ""
         self._backlog = ""
-        self._grid = _Grid(COLUMNS, ROWS)
-        self._lines = [""] * ROWS
+        self._grid = Grid(ROWS, COLUMNS)
+        self._picture: Picture | None = None
 
     def feed(self, output: bytes) -> bytes:
         """Take a program's output, and return a terminal's answers to any queries in it."""
@@ -68,6 +65,7 @@ class Screen:
             self.title = titles[-1]
         # The closing NUL keeps a sequence that was cut short from swallowing the next read.
         self._backlog += text + "\0"
+        self._picture = None
         # Programs repaint only what has changed, so no output can be skipped.
         if (excess := len(self._backlog) - _BACKLOG_LIMIT) > 0:
             self.draw(excess)
@@ -81,176 +79,73 @@ class Screen:
                 drawn = token.start()
                 break
             if token.lastgroup:
-                self._grid.obey(token)
+                _obey(self._grid, token)
         self._backlog = self._backlog[drawn:]
         return bool(self._backlog)
 
     def picture(self) -> Picture:
-        self.draw(len(self._backlog))
-        for row in self._grid.dirty.intersection(range(ROWS)):
-            cells = self._grid.buffer[row]
-            self._lines[row] = "".join(cells[column].data for column in range(COLUMNS)).rstrip()
-        self._grid.dirty.clear()
-        cursor = self._grid.cursor
-        return Picture(tuple(self._lines), cursor.y, min(cursor.x, COLUMNS - 1))
+        if self._picture is None:
+            self.draw(len(self._backlog))
+            grid = self._grid
+            self._picture = Picture(grid.lines(), grid.row, min(grid.column, COLUMNS - 1))
+        return self._picture
 
 
-class _Grid(pyte.Screen):
-    """pyte's screen, with what it lacks or does differently from xterm."""
-
-    def reset(self) -> None:
-        super().reset()
-        self._hidden = self.buffer.copy()
-        self._alternate = False
-        self._wraps = True
-        self._saved = self._saved_by_switch = (0, 0)
-        self._last = " "
-
-    def obey(self, token: re.Match[str]) -> None:
-        if token["text"]:
-            self.draw(token["text"])
-        elif token["switch"]:
+def _obey(grid: Grid, token: re.Match[str]) -> None:
+    match token.lastgroup:
+        case "text":
+            grid.write(token[0])
+        case "switch":
             for mode in token["modes"].split(";"):
-                self._switch(mode, on=token["switch"] == "h")
-        elif command := _COMMANDS.get(token["command"]):
-            first, second, *_ = (int(n or 0) for n in f"{token['numbers']};".split(";"))
-            command(self, min(first, COLUMNS), second)
-        elif control := _CONTROLS.get(token["control"]):
-            control(self)
-
-    def draw(self, data: str) -> None:
-        # pyte's own drops the rest of the text at an emoji's joiner or variation selector.
-        cursor = self.cursor
-        for character in data:
-            cell = _ASCII.get(character)
-            width = 1 if cell else wcwidth(character)
-            if width < 1:
-                self._combine(character)
-                continue
-            if cursor.x + width > COLUMNS:
-                cursor.x = COLUMNS - width
-                if self._wraps:
-                    self.next_line()
-            line = self.buffer[cursor.y]
-            # Overwriting half of a wide character erases the other half.
-            if not line[cursor.x].data:
-                line[cursor.x - 1] = self.default_char
-            if not line[cursor.x + width].data:
-                line[cursor.x + width] = self.default_char
-            line[cursor.x] = cell or Char(character)
-            if width == 2:
-                line[cursor.x + 1] = Char("")
-            cursor.x += width
-            self._last = character
-            self.dirty.add(cursor.y)
-
-    def repeat(self, count: int) -> None:
-        self.draw(self._last * count)
-
-    @property
-    def region(self) -> Margins:
-        return self.margins or Margins(0, ROWS - 1)
-
-    def set_region(self, top: int, bottom: int) -> None:
-        region = Margins((top or 1) - 1, min(bottom or ROWS, ROWS) - 1)
-        if region.top < region.bottom:
-            self.margins = region
-            self.cursor_position()
-
-    def scroll(self, count: int, start: int | None = None) -> None:
-        """Move the region's rows, from `start` on, up by `count`, or down if that is negative."""
-        rows = range(self.region.top if start is None else start, self.region.bottom + 1)
-        if rows.start >= self.region.top:
-            lifted = {row - count: self.buffer.pop(row) for row in rows if row in self.buffer}
-            self.buffer.update({row: line for row, line in lifted.items() if row in rows})
-            self.dirty.update(rows)
-
-    def index(self) -> None:
-        if self.cursor.y == self.region.bottom:
-            self.scroll(1)
-        else:
-            self.cursor_down()
-
-    def reverse_index(self) -> None:
-        if self.cursor.y == self.region.top:
-            self.scroll(-1)
-        else:
-            self.cursor_up()
-
-    def next_line(self) -> None:
-        self.carriage_return()
-        self.index()
-
-    # pyte would pull a cursor that is outside the region into it.
-    def cursor_up(self, count: int | None = None) -> None:
-        top = self.region.top if self.cursor.y >= self.region.top else 0
-        self.cursor.y = max(self.cursor.y - (count or 1), top)
-
-    def cursor_down(self, count: int | None = None) -> None:
-        bottom = self.region.bottom if self.cursor.y <= self.region.bottom else ROWS - 1
-        self.cursor.y = min(self.cursor.y + (count or 1), bottom)
-
-    def save_cursor(self) -> None:
-        self._saved = (self.cursor.y, self.cursor.x)
-
-    def restore_cursor(self) -> None:
-        self.cursor.y, self.cursor.x = self._saved
-
-    def _combine(self, mark: str) -> None:
-        line, column = self.buffer[self.cursor.y], self.cursor.x - 1
-        if not line[column].data:
-            column -= 1
-        if column >= 0:
-            line[column] = Char((line[column].data + mark)[:_CELL_LIMIT])
-            self.dirty.add(self.cursor.y)
-
-    def _switch(self, mode: str, *, on: bool) -> None:
-        if mode == "7":
-            self._wraps = on
-        elif mode in ("47", "1047", "1049") and on != self._alternate:
-            self._alternate = on
-            self.buffer, self._hidden = self._hidden, self.buffer
-            self.dirty.update(range(ROWS))
-            if on:
-                self.buffer.clear()
-                self._saved_by_switch = (self.cursor.y, self.cursor.x)
-            elif mode == "1049":
-                self.cursor.y, self.cursor.x = self._saved_by_switch
+                _switch(grid, mode, on=token["switch"] == "h")
+        case "command" if command := _COMMANDS.get(token["command"]):
+            first, second, *_ = f"{token['numbers']};".split(";")
+            command(grid, min(int(first or 0), COLUMNS), int(second or 0))
+        case "control" if control := _CONTROLS.get(token[0]):
+            control(grid)
 
 
-_CONTROLS: dict[str, Callable[[_Grid], None]] = {
-    "\b": _Grid.backspace,
-    "\t": _Grid.tab,
-    "\r": _Grid.carriage_return,
-    **dict.fromkeys(("\n", "\v", "\f", "\x1bD"), _Grid.index),
-    "\x1bE": _Grid.next_line,
-    "\x1bM": _Grid.reverse_index,
-    "\x1b7": _Grid.save_cursor,
-    "\x1b8": _Grid.restore_cursor,
-    "\x1bc": _Grid.reset,
+def _switch(grid: Grid, mode: str, *, on: bool) -> None:
+    if mode == "7":
+        grid.wraps = on
+    elif mode in ("47", "1047", "1049"):
+        grid.show_alternate(on=on, restore_cursor=mode == "1049")
+
+
+_CONTROLS: dict[str, Callable[[Grid], None]] = {
+    "\b": lambda grid: grid.move_right(-1),
+    "\t": lambda grid: grid.move_right(8 - grid.column % 8),
+    "\r": lambda grid: grid.move_to_column(0),
+    **dict.fromkeys(("\n", "\v", "\f", "\x1bD"), Grid.index),
+    "\x1bE": Grid.next_line,
+    "\x1bM": Grid.reverse_index,
+    "\x1b7": Grid.save_cursor,
+    "\x1b8": Grid.restore_cursor,
+    "\x1bc": Grid.reset,
 }
-_COMMANDS: dict[str, Callable[[_Grid, int, int], None]] = {
-    "@": lambda grid, n, _: grid.insert_characters(n),
-    "A": lambda grid, n, _: grid.cursor_up(n),
-    **dict.fromkeys("Be", lambda grid, n, _: grid.cursor_down(n)),
-    **dict.fromkeys("Ca", lambda grid, n, _: grid.cursor_forward(n)),
-    "D": lambda grid, n, _: grid.cursor_back(n),
-    "E": lambda grid, n, _: grid.cursor_down1(n),
-    "F": lambda grid, n, _: grid.cursor_up1(n),
-    **dict.fromkeys("G`", lambda grid, n, _: grid.cursor_to_column(n)),
-    **dict.fromkeys("Hf", _Grid.cursor_position),
+# A number that is left out is 0, which as a count or a place means 1.
+_COMMANDS: dict[str, Callable[[Grid, int, int], None]] = {
+    "@": lambda grid, n, _: grid.splice(0, n or 1),
+    "A": lambda grid, n, _: grid.move_down(-(n or 1)),
+    **dict.fromkeys("Be", lambda grid, n, _: grid.move_down(n or 1)),
+    **dict.fromkeys("Ca", lambda grid, n, _: grid.move_right(n or 1)),
+    "D": lambda grid, n, _: grid.move_right(-(n or 1)),
+    "E": lambda grid, n, _: grid.move_down(n or 1, column=0),
+    "F": lambda grid, n, _: grid.move_down(-(n or 1), column=0),
+    **dict.fromkeys("G`", lambda grid, n, _: grid.move_to_column(n - 1)),
+    **dict.fromkeys("Hf", lambda grid, n, m: grid.move_to(n - 1, m - 1)),
     # 3 erases only the scrollback.
-    "J": lambda grid, n, _: grid.erase_in_display(n) if n < 3 else None,
-    "K": lambda grid, n, _: grid.erase_in_line(n) if n < 3 else None,
-    "L": lambda grid, n, _: grid.scroll(-(n or 1), grid.cursor.y),
-    "M": lambda grid, n, _: grid.scroll(n or 1, grid.cursor.y),
-    "P": lambda grid, n, _: grid.delete_characters(n),
+    "J": lambda grid, n, _: grid.erase_screen(before=n in (1, 2), after=n in (0, 2)),
+    "K": lambda grid, n, _: grid.erase_line(before=n in (1, 2), after=n in (0, 2)),
+    "L": lambda grid, n, _: grid.scroll(-(n or 1), grid.row),
+    "M": lambda grid, n, _: grid.scroll(n or 1, grid.row),
+    "P": lambda grid, n, _: grid.splice(n or 1, 0),
     "S": lambda grid, n, _: grid.scroll(n or 1),
     "T": lambda grid, n, _: grid.scroll(-(n or 1)),
-    "X": lambda grid, n, _: grid.erase_characters(n),
+    "X": lambda grid, n, _: grid.splice(n or 1, n or 1),
     "b": lambda grid, n, _: grid.repeat(n or 1),
-    "d": lambda grid, n, _: grid.cursor_to_line(n),
-    "r": _Grid.set_region,
+    "d": lambda grid, n, _: grid.move_to_row(n - 1),
+    "r": lambda grid, n, m: grid.set_region((n or 1) - 1, (m or ROWS) - 1),
     "s": lambda grid, *_: grid.save_cursor(),
     "u": lambda grid, *_: grid.restore_cursor(),
 }
