@@ -106,6 +106,8 @@ class Handshake:
     """Empties the box of any number of probes."""
     enter: bytes
     """Submits the text or, where the program ignores that, moves the cursor."""
+    deaf_seconds: float = 0
+    """For how long after a paste it may ignore `enter`."""
 
 
 class Vendor(Provider):

@@ -48,16 +48,18 @@ async def take_in_tools(terminal: "Terminal", keys: Handshake, listed: trio.Even
 
 async def enter_until_taken(terminal: "Terminal", keys: Handshake) -> None:
     """Press Enter on the text in the box, and again only on proof that it was ignored."""
-    pressed_at = None
+    pressed_at, listens_at = None, trio.current_time() + keys.deaf_seconds
     while terminal.activity is Activity.IDLE:
         sight, place = terminal.inspect(), _cursor_within_text(terminal.picture())
         if sight not in (InputBox.HOLDS_TEXT, InputBox.ABSENT):
             return
-        if sight is InputBox.HOLDS_TEXT and place != pressed_at:
+        if sight is InputBox.ABSENT or place == pressed_at:
+            await terminal.next_change()
+        elif pressed_at and trio.current_time() < listens_at:
+            await trio.sleep_until(listens_at)  # to draw each ignored key would keep it deaf longer
+        else:
             pressed_at = place
             await terminal.press(keys.enter)
-        else:
-            await terminal.next_change()
 
 
 async def next_sight(

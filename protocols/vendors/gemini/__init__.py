@@ -45,7 +45,7 @@ class Gemini(Vendor):
     # keyboard protocol. The program notices that only when it remakes its box, as on a resume.
     terminal_claims = b"\x1b[?0u"
     # Space; Ctrl-U; Enter and End, which steps over the space that `paste` leaves.
-    handshake = Handshake(probe=b" ", erase=b"\x15", enter=b"\r\x1b[F")
+    handshake = Handshake(probe=b" ", erase=b"\x15", enter=b"\r\x1b[F", deaf_seconds=0.04)
 
     def launch(self, session: Session) -> Launch:
         return settings.launch(session, self.spell(session.instructions) + _NOTE)
