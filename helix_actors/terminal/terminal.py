@@ -134,13 +134,12 @@ class Terminal:
         raise ProgramExited(self.vendor, await self._process.wait(), self.picture())
 
     async def _draw_in_pauses(self) -> NoReturn:
-        """Keep the picture nearly current, so that no turn waits for it to be drawn."""
+        """Draw between turns, so that none waits for the picture or shares its time with it."""
         while True:
             await self._changed.wait()
             await self._silence(_DRAW_AFTER_SILENCE)
-            while self._screen.draw(_DRAW_SLICE):
+            while self.activity is not Activity.BUSY and self._screen.draw(_DRAW_SLICE):
                 await trio.lowlevel.checkpoint()
-            self.picture()
 
     async def _approve(self) -> NoReturn:
         """Answer each approval that the vendor knows, while title and screen both show it."""
