@@ -15,6 +15,7 @@ from tests.support.crew import (
     FIX_TESTS,
     Crew,
     at_rest,
+    cleared,
     main_of,
     open_project,
     records,
@@ -176,16 +177,16 @@ def test_a_new_commit_voids_the_verdict_and_only_the_reviewed_commit_is_merged(t
     assert git(team.source, "rev-parse", "trunk") == second["commit"]
 
 
-def test_a_planted_secret_and_an_injection_are_found_at_their_lines(team, crew):
-    crew.commands["plant"] = PLANT
+def test_a_planted_secret_an_injection_and_a_failed_install_each_bar_the_release(team, crew):
+    crew.commands["plant"] = f"""{PLANT}\necho 'install = "false"' > .helix.toml"""
     order = done(team, "plant")
     assert (order["state"], statuses(order)["security"]) == ("ready", "findings")
-    assert flawed(order) == PLANTED
+    assert (flawed(order), statuses(order)["engineer"]) == (PLANTED, "partly run")
     said = "\n".join(records(team, order))
     assert all(place in said for place in PLANTED)
     assert TOKEN not in said + json.dumps(team.helix.call("order.events", order=order["id"]))
     for action in ("order.merge", "order.push"):
-        with pytest.raises(HelixError, match="the Security Auditor has found something"):
+        with pytest.raises(HelixError, match=r"dependencies failed.*Auditor has found something"):
             team.helix.call(action, order=order["id"])
 
 
@@ -252,15 +253,31 @@ def test_a_seat_that_must_ask_does_so_in_the_orders_channel(team, crew):
     assert (order["phases"][2]["summary"], subjects(team, order)) == (APPROACH, ["write asked.txt"])
 
 
-def test_a_step_is_one_commit_and_only_the_engineers_files_count(team, crew):
+def test_a_step_is_one_commit_only_the_engineers_files_count_and_none_is_lost(team, crew):
     crew.commands["twice"] = (
         "for n in 1 2; do echo $n > h$n; git add -A; git commit -m $n; done; echo 3 > h3"
     )
     crew.instead["architect"] = lambda duty: Say(APPROACH) if duty.results else Run("echo > stray")
+    crew.instead["planner"] = lambda duty: [
+        Run("echo > aside; git stash -u"),
+        crew.planner(duty),
+        None,
+    ][len(duty.results)]
     order = done(team, "twice")
     assert subjects(team, order) == ["twice"]
     changed = git(store_of(team, "shop"), "diff", "--name-only", order["base"], order["commit"])
     assert changed.split() == ["h1", "h2", "h3"]
+
+    team.helix.call("order.merge", order=order["id"])
+    left, store = cleared(team, "shop", order["id"]), store_of(team, "shop")
+    assert "work/.git/refs/stash" in left.pop("planner")
+    assert [[name.endswith(".jsonl") for name in each] for each in left.values()] == [[True]] * 3
+    assert git(store, "rev-parse", order["branch"]) == order["commit"]
+    assert (
+        git(store, "diff", "--name-only", order["base"], f"{order['branch']}-architect") == "stray"
+    )
+    assert team.helix.call("why", place="h3:1", project="shop")["edits"][0]["order"] == order["id"]
+    assert team.helix.call("order.undo", order=order["id"])["changed"]
 
 
 def test_a_conflict_changes_nothing_and_the_engineer_can_resolve_it(team, crew):
@@ -278,7 +295,16 @@ def test_a_conflict_changes_nothing_and_the_engineer_can_resolve_it(team, crew):
 
     team.helix.call("order.revise", order=order["id"], request="join")
     assert at_rest(team, order["id"])["state"] == "ready"
-    assert "only-theirs" not in team.helix.call("order.diff", order=order["id"])["patch"]
+    for node in ("shop", order["name"]):
+        team.helix.call("workspace.archive", name=node)
+        assert "only-theirs" not in team.helix.call("order.diff", order=order["id"])["patch"]
+        for action in ("order.merge", "order.push", "order.undo"):
+            with pytest.raises(HelixError, match="is archived; restore it"):
+                team.helix.call(action, order=order["id"])
+        if node == "shop":
+            with pytest.raises(HelixError, match="`shop` is archived"):
+                team.helix.call("workspace.push", name="shop")
+        team.helix.call("workspace.restore", name=node)
     team.helix.call("order.merge", order=order["id"])
     assert git(store_of(team, "shop"), "show", f"{main_of(team, 'shop')}:both.txt") == "both"
 
