@@ -53,7 +53,7 @@ def neighbours():
     seats = {**LOCAL, "codex": {"account": "codex", "tools": "auto"}}
     with stage(seats=seats) as team, team.alice.events() as socket:
         bot, sam = team.site.bot(), team.site.person()
-        rooms, loud = (team.room("helix"), team.room(bot)), team.site.channel(sam, *seats)
+        echoing, loud = team.room(bot), team.site.channel(sam, *seats)
 
         @contextmanager
         def noisy_terminal():
@@ -63,6 +63,7 @@ def neighbours():
             sam.post(loud, "@codex stop")
 
         def p99s():
+            rooms = team.room("helix"), echoing  # a new one, since a turn slows as its window fills
             taken = [[round_trip(team, socket, r, "@helix") for r in rooms] for _ in range(ROUNDS)]
             return [statistics.quantiles(each[20:], n=100)[-1] for each in zip(*taken, strict=True)]
 

@@ -1,5 +1,6 @@
 """What every benchmark runs on: a chat server in its own process, and no network."""
 
+import gc
 import json
 import subprocess
 import sys
@@ -44,6 +45,7 @@ def stage(site=None, seats=None):
         stack.enter_context(redirect_stdout(StringIO()))  # the daemon's log
         team = stack.enter_context(open_team(directory, seats, site=site, up=False))
         team.helix.up(module="helix_actors")
+        gc.freeze()  # the scripted model runs here, and a collection would count against Helix
         yield team
 
 
@@ -52,7 +54,10 @@ def round_trip(team, socket, channel, text, root=None):
     began = time.perf_counter()
     tag = team.ask(text, channel=channel, root=root)["tag"]
     socket.expect("posted", timeout=60, message=f"answer to {tag}")
-    return (time.perf_counter() - began) * 1000
+    took = (time.perf_counter() - began) * 1000
+    del team.model.requests[:-1]  # each holds a whole conversation
+    socket.seen.clear()
+    return took
 
 
 def show(*cells, width=16):

@@ -1,10 +1,13 @@
 """The rows that are times: from a person's POST to the whole reply on their socket."""
 
+import json
 import statistics
 import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, closing
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
 
 import trio
 
@@ -33,14 +36,28 @@ def medians(samples):
     return {name: statistics.median(taken) for name, taken in samples.items()}
 
 
+def connection_to(model):
+    return HTTPConnection(urlsplit(model.base_url("local")).netloc)
+
+
+def bare_request(model, connection):
+    """The model alone, on the request that Helix has just sent it."""
+    body = json.dumps(model.requests[-1].body).encode()
+    began = time.perf_counter()
+    connection.request("POST", "/local/v1/chat/completions", body)
+    connection.getresponse().read()
+    return since(began)
+
+
 def warm(field, table, rounds=40):
-    """Replies in one thread. A seat's floor is the echo bot plus any bare program."""
+    """Replies in one thread. A seat's floor is the echo bot plus its program or model alone."""
     team, through, bare = field.team, defaultdict(list), defaultdict(list)
 
     async def rotate(socket, contenders):
         roots = {each: team.say("A thread", channel=each.room) for each in contenders}
         rigs = {}
         async with AsyncExitStack() as stack:
+            server = stack.enter_context(closing(connection_to(team.model)))
             for each in field.among(*VENDORS):
                 rigs[each] = await stack.enter_async_context(bare_program(team, each.name))
                 await stack.enter_async_context(rigs[each].running())
@@ -52,6 +69,9 @@ def warm(field, table, rounds=40):
                     if each in rigs:
                         bare[each.name].append(await bare_turn(rigs[each], each.room, TEXT))
                         await trio.sleep(PAUSE)
+                    elif each.name == "local":
+                        bare[each.name].append(bare_request(team.model, server))
+                        await trio.sleep(PAUSE)
 
     with field.echo() as echo, field.listening() as socket:
         trio.run(rotate, socket, [echo, *field.among(*CONTENDERS)])
@@ -62,11 +82,9 @@ def warm(field, table, rounds=40):
     for name, taken in through.items():
         middle[name], tail[name] = statistics.median(taken), p99(taken)
         if name in SEATS:
-            program = bare.get(name, [0] * rounds)
+            program, alone = bare[name], f"  {name} alone"
             floor = [e + p for e, p in zip(through["echo"], program, strict=True)]
-            if name in bare:
-                alone = f"  {name} alone"
-                middle[alone], tail[alone] = statistics.median(program), p99(program)
+            middle[alone], tail[alone] = statistics.median(program), p99(program)
             gaps.append(gap := f"  {name} over its floor")
             middle[gap] = statistics.median(t - f for t, f in zip(taken, floor, strict=True))
             tail[gap] = p99(taken) - p99(floor)

@@ -8,6 +8,8 @@ from helix_actors.actors.follower import Follower
 from helix_actors.store import indexing
 
 _REST_SECONDS = 5
+_STEP_POSTS, _PAUSE_SECONDS = 40, 0.02
+"""Short steps with pauses: a turn's commit waits behind what a step writes."""
 
 
 class Indexer(Follower):
@@ -15,8 +17,9 @@ class Indexer(Follower):
         db = self.services.db
         while True:
             await trio.sleep(_REST_SECONDS)
-            await db.run(indexing.step)
-            while await db.run(indexing.step, ()):  # a long sweep need not ask every room
-                pass
+            rooms: tuple[()] | None = None
+            while await db.run(indexing.step, rooms, _STEP_POSTS):
+                rooms = ()  # a long sweep need not ask every room
+                await trio.sleep(_PAUSE_SECONDS)
             self.proven()
             await self.bell.wait()  # a new document comes with a post, and a move with a catch-up

@@ -25,6 +25,7 @@ _SETTINGS = (
     "unix_socket_permissions=0600",
     "max_connections=20",
     "shared_buffers=32MB",
+    "max_wal_size=1GB",  # the usual, which initdb scales down with the segments
     "dynamic_shared_memory_type=mmap",  # leaves nothing outside the directory after a kill
     "restart_after_crash=off",  # that is the supervisor's job, and its own can miss a stop
     "lc_messages=C",
@@ -82,6 +83,7 @@ async def _create(data: Path, lock: IO[str]) -> None:
     shutil.rmtree(draft, ignore_errors=True)
     programs = _programs(max(_INSTALLS))
     options = ["--username=helix", "--auth=trust", "--encoding=UTF8", "--locale=C"]
+    options.append("--wal-segsize=1")  # commits wait while a new segment is filled with zeros
     initdb = _start([programs / "initdb", "-D", draft, *options], lock)
     async with processes.reaped(initdb, *_STOP_SIGNALS):
         if await processes.exit_status(initdb.pid):

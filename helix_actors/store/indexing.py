@@ -15,11 +15,13 @@ STRETCH = 16_384
 """How many consecutive ids share a mark. A search reads the newest stretch first."""
 
 _POSTS_A_STEP = 250
-_PAGES_A_STEP = 16
+_POSTS_A_PAGE = 16  # in the time that they take
 _OVERLAP = 256  # so that a phrase is found although a page ends in it
 
 
-async def step(db: Connection, room_ids: Collection[int] | None = None) -> bool:
+async def step(
+    db: Connection, room_ids: Collection[int] | None = None, size: int = _POSTS_A_STEP
+) -> bool:
     """Index the newest of what these rooms, or all, are missing. Say whether more is left."""
     behind = await db.fetch(
         """select id, coalesce(through, 0), latest from rooms
@@ -32,8 +34,8 @@ async def step(db: Connection, room_ids: Collection[int] | None = None) -> bool:
         await db.execute("set local synchronous_commit = off")  # what is lost is done again
         await _lock(db)
         if behind:
-            await _catch_up(db, *zip(*behind, strict=True))
-        return any([await _sweep(db), await _index_pages(db)])
+            await _catch_up(db, size, *zip(*behind, strict=True))
+        return any([await _sweep(db, size), await _index_pages(db, size // _POSTS_A_PAGE + 1)])
 
 
 async def forget(db: Connection, post_ids: Sequence[int]) -> None:
@@ -55,17 +57,17 @@ async def _lock(db: Connection) -> None:
 
 
 async def _catch_up(
-    db: Connection, room_ids: Sequence[int], marks: Sequence[int], latest: Sequence[int]
+    db: Connection, size: int, room_ids: Sequence[int], marks: Sequence[int], latest: Sequence[int]
 ) -> None:
     new = await db.fetch(
         """select id from unnest($1::bigint[], $2::bigint[]) as room (room, mark), lateral (
                select id, revision from posts where room_id = room and revision > mark
                order by revision desc limit $3
            ) as new order by revision desc limit $3""",
-        *(room_ids, marks, _POSTS_A_STEP),
+        *(room_ids, marks, size),
     )
     await _index(db, [row["id"] for row in new])
-    if len(new) == _POSTS_A_STEP:
+    if len(new) == size:
         oldest = await db.fetchval(
             """select min(id + 0) from unnest($1::bigint[], $2::bigint[]) as room (room, mark)
                join posts on room_id = room and revision > mark""",
@@ -79,15 +81,15 @@ async def _catch_up(
     )
 
 
-async def _sweep(db: Connection) -> bool:
+async def _sweep(db: Connection, size: int) -> bool:
     rows = await db.fetch(
         """select id from posts where id <= (select through from sweep where only_row)
            and id > (select down_to from sweep where only_row) order by id desc limit $1""",
-        _POSTS_A_STEP,
+        size,
     )
     if ids := [row["id"] for row in rows]:
         await _index(db, ids)
-    has_more = len(ids) == _POSTS_A_STEP
+    has_more = len(ids) == size
     await db.execute(
         "update sweep set through = coalesce($1, down_to) where through > down_to",
         ids[-1] - 1 if has_more else None,
@@ -119,7 +121,7 @@ async def _index(db: Connection, post_ids: Sequence[int]) -> None:
     )
 
 
-async def _index_pages(db: Connection) -> bool:
+async def _index_pages(db: Connection, most: int) -> bool:
     """First pages first, so that a long text does not keep a short one waiting."""
     pages = await db.fetch(
         f"""with waiting as (
@@ -130,7 +132,7 @@ async def _index_pages(db: Connection) -> bool:
             select hash, page from waiting, generate_series(indexed_pages, least(
                 indexed_pages + $1, (size - 1) / {contents.PAGE})::integer) as page
             order by page limit $1""",
-        _PAGES_A_STEP,
+        most,
     )
     for digest, page in pages:
         await db.execute(
@@ -138,4 +140,4 @@ async def _index_pages(db: Connection) -> bool:
                insert into page_words values ($1, $2, to_tsvector('words', $3))""",
             *(digest, page, words_in(await contents.page(db, digest, page, _OVERLAP))),
         )
-    return len(pages) == _PAGES_A_STEP
+    return len(pages) == most

@@ -176,7 +176,9 @@ async def record_posted(
            )
            select coalesce((select $2 from part), (select chat_id from outbox where key = $1)),
                   exists (select from outbox where channel = $3 and seat = $4
-                          and settled_at is null and key <> $1)""",
+                          and settled_at is null and key <> $1),
+                  -- No wait for the disk: were this lost, the post would be looked up and found.
+                  set_config('synchronous_commit', 'off', true)""",
         *(key, chat_id, lane.channel, lane.seat),
     )
     assert row
