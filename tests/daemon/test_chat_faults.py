@@ -92,6 +92,7 @@ def test_a_quiet_room_is_read_once_after_a_start_and_by_a_seat_that_is_in_it(tea
 
 
 def test_a_silent_socket_is_noticed(team):
+    team.answer(team.ask("@ada"))  # or a catch-up might find the next one
     team.server.silence_sockets()
     team.answered_once_in_order([team.ask("@ada") for _ in range(2)])
     assert "fell silent" in team.helix.log

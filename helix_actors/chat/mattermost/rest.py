@@ -110,7 +110,7 @@ class Rest:
         status = response.status_code
         if status == httpx2.codes.UNAUTHORIZED:
             return self.rejected()
-        if status == httpx2.codes.REQUEST_ENTITY_TOO_LARGE:
+        if status == httpx2.codes.CONTENT_TOO_LARGE:
             return MattermostRefused(status, "the request is too large")
         if response.is_redirect:
             return self.unavailable(f"it redirects to {response.headers.get('Location')}")
