@@ -20,15 +20,22 @@ HERMES := .cache/hermes/installed
 
 export PATH := $(PATH):$(CURDIR)/$(SYSTEM)/bin
 
-.PHONY: run test check bench endurance chaos exhaustive lock bubblewrap chromium openssh node
+.PHONY: run test test-tools system-tools check bench endurance chaos exhaustive lock \
+	bubblewrap chromium openssh node
 
 run:
 	@$(MAKE) --silent --no-print-directory --jobs=2 $(HELIX) $(PAGE)
 	@echo "For the helix command in another terminal: . \"$$PWD/$(BIN)/activate\""
 	@exec $(BIN)/helix up
 
-test: $(TOOLS) $(PAGE) $(PROGRAMS) $(MODELS)/$(MODEL) bubblewrap chromium openssh
+test: test-tools
 	$(BIN)/pytest --numprocesses 3 --dist loadfile
+
+test-tools: $(TOOLS) $(PAGE) $(PROGRAMS) $(MODELS)/$(MODEL) system-tools
+
+# apt takes one at a time.
+system-tools:
+	@$(MAKE) --no-print-directory --jobs=1 bubblewrap chromium openssh
 
 check: $(TOOLS) $(WEB_TOOLS)
 	$(BIN)/ruff check .

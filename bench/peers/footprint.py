@@ -2,6 +2,7 @@
 
 import ctypes
 import re
+import sys
 import time
 from contextlib import contextmanager
 
@@ -10,9 +11,10 @@ import psutil
 
 from bench.peers.field import CONTENDERS, SEATS, pause
 from protocols.vendors import VENDORS
-from tests.support import builtin, council, crew
+from tests.support import builtin, council, crew, mcp_server
 
-MEMORY_MIB = {"helix": 100}
+WITH_SDK = "helix, with an MCP server"
+MEMORY_MIB = {"helix": 100, WITH_SDK: 100}
 IDLE_PERCENT = {"helix": 0.07}
 SETTLING_SECONDS, IDLE_SECONDS = 3, 30
 """A whole number of each of Helix's periodic checks falls in 30 s."""
@@ -52,7 +54,16 @@ def all_features(team, seats):
             browser.get(asset).raise_for_status()
     with builtin.Site(team.helix) as site, site.admin.events():
         site.admin.api("GET", "/tree")
-        yield
+        yield room
+
+
+def use_mcp_server(team, room, seat):
+    """Only this loads the MCP SDK."""
+    server = {"command": sys.executable, "args": [mcp_server.__file__, "notes"]}
+    team.configure(mcp_servers={"notes": server})
+    team.helix.call("workspace.set", name="shop", mcp_servers=["notes"])
+    team.answer(question := team.ask(f"@{seat}", channel=room))
+    assert any("notes" in tool for tool in team.requests(question)[-1].tools)
 
 
 def memory(field, table):
@@ -60,12 +71,14 @@ def memory(field, table):
         for each in field.among(*CONTENDERS):
             each.turn(socket)
     helix = field.team.helix
-    with all_features(field.team, field.crew):
+    with all_features(field.team, field.crew) as room:
         figures = {
             name: pss(psutil.Process(daemon.process.pid)) for name, daemon in daemons(field).items()
         }
         postgres = psutil.Process(helix.tree()["database/postgres"]["details"]["pid"])
         figures["  PostgreSQL beside it"] = pss(postgres, *postgres.children(recursive=True))
+        use_mcp_server(field.team, room, field.crew[0])
+        figures[WITH_SDK] = pss(psutil.Process(helix.process.pid))
     table.row("The daemon's own memory, PSS, MiB", figures, MEMORY_MIB)
 
 

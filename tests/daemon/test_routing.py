@@ -38,6 +38,7 @@ def test_eight_seats_in_one_message_answer_once_each(team):
         ("@bob, ask @claude.", "claude"),
     ],
 )
+@pytest.mark.sweep(2)
 def test_a_top_level_message_gets_a_top_level_answer_from_one_seat(team, text, seat):
     question = team.ask(text)
     answer = team.answer(question)

@@ -42,6 +42,7 @@ def test_a_command_waits_for_its_approval(team):
     assert ANSWER in team.results(question)
 
 
+@pytest.mark.sweep(2)
 def test_a_denied_edit_is_not_made_and_an_allowed_one_is(team):
     for emoji, text in (("x", "refused\n"), ("+1", "granted\n")):
         question = team.ask("@ada", Write(f"{text.strip()}.txt", text))

@@ -30,11 +30,11 @@ PROJECT = Path(__file__).parents[2]
 
 def eventually(probe, seconds=60, what=None):
     """The probe's first true result."""
-    deadline = time.monotonic() + seconds
+    began = time.monotonic()
     while not (result := probe()):
-        if time.monotonic() > deadline:
+        if (waited := time.monotonic() - began) > seconds:
             raise AssertionError(f"not within {seconds} s: {what() if what else probe}")
-        time.sleep(0.02)
+        time.sleep(min(0.02 + waited / 10, 0.1))  # each probe takes the cores from what it awaits
     return result
 
 
