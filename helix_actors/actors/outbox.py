@@ -152,8 +152,8 @@ class Outbox(Actor):
         await self._set_aside(lane, parcel, refusal)
 
     async def _set_aside(self, lane: Lane, parcel: Parcel, why: Exception) -> None:
-        await self._db.run(outbox.set_aside, parcel.key, str(why))
-        self._journal.record("outbox.set_aside", lane.seat, parcel.key, level=logging.ERROR)
+        if await self._db.run(outbox.set_aside, parcel.key, str(why)):
+            self._journal.record("outbox.set_aside", lane.seat, parcel.key, level=logging.ERROR)
 
     async def _warn(self, lane: Lane, parcel: Parcel) -> bool:
         """If other words get through, the trouble is this post, as with a firewall's filter."""

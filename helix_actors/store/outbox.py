@@ -222,12 +222,11 @@ async def reroute(db: Connection, key: str, channel: str, preface: str) -> None:
     )
 
 
-async def set_aside(db: Connection, key: str, refusal: str) -> None:
-    await db.execute(
-        "update outbox set refusal = $2, settled_at = clock_timestamp() where key = $1",
-        key,
-        refusal,
-    )
+async def set_aside(db: Connection, key: str, refusal: str) -> bool:
+    """Say whether it was: a send that seemed to fail may have landed, and been sighted."""
+    query = """update outbox set refusal = $2, settled_at = clock_timestamp()
+               where key = $1 and chat_id is null returning true"""
+    return bool(await db.fetchval(query, key, refusal))
 
 
 async def revive(db: Connection) -> None:

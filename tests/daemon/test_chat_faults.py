@@ -222,11 +222,18 @@ def test_a_post_that_is_always_rejected_is_explained_and_passed(team):
     assert "keeps rejecting my answer" in warning["message"]
     assert "DROP TABLE" in team.helix.cli("trace", question["id"])
     assert "1 set aside" in team.helix.cli("status")
-    team.server.restart()
+
+    # Its next try lands, and is seen to, but the response is lost.
     team.server.clear_faults()
+    team.server.hold_next(when="after", bots_only=True)
+    team.helix.call("reload")
+    eventually(lambda: team.helix.trace(question)["turns"][0]["state"] == "posted")
+    team.server.restart()
     team.helix.until(lambda now: now["healthy"])
     team.helix.call("reload")
-    assert team.answers(question, 2)[-1]["message"] == "DROP TABLE"
+    team.answer(team.ask("@ada"))
+    assert [post["message"] for post in team.responses(question)[1:]] == ["DROP TABLE"]
+    assert " 0 set aside" in team.helix.cli("status")
 
 
 def test_a_long_outage_sets_nothing_aside(team):
