@@ -1,5 +1,6 @@
 """The errand that removes what a merged order no longer needs. It can be repeated."""
 
+import os
 import secrets
 import stat
 from collections.abc import Iterator
@@ -10,6 +11,7 @@ from helix_actors.machines.site import Site
 from helix_actors.terminal.profile import make_usable
 from helix_actors.workspaces import worktrees
 from helix_actors.workspaces.checkout import Checkout
+from helix_actors.workspaces.observer import GITLINK
 from helix_actors.workspaces.store import discard
 from protocols.git import Worktree
 
@@ -23,11 +25,24 @@ async def clear(site: Site, worktree: Worktree) -> None:
         if checkout.files.exists():
             await worktrees.mend(checkout)
             await checkout.collect()
-            if await checkout.jailed()("rev-list", "-1", "--all", "--not", "HEAD", "--remotes"):
-                return  # a stash, or a branch of the seat's own, is nowhere else
+            if await _holds_more_than_its_branch(checkout):
+                return
             # In one step, or after a crash a half-deleted worktree would be collected.
             checkout.files.rename(folder / f"draft-{secrets.token_hex(4)}")
         await discard(*_spare(folder, folder.name))
+
+
+async def _holds_more_than_its_branch(checkout: Checkout) -> bool:
+    """A stash, a branch of the seat's own, or a repository within it, is nowhere else."""
+    git = checkout.jailed()
+    if await git("rev-list", "-1", "--all", "--not", "HEAD", "--remotes"):
+        return True
+    listing = await git.raw("ls-files", "-z", "--stage", "--others", "--exclude-standard")
+    return any(
+        os.path.lexists(checkout.files / os.fsdecode(entry.rpartition(b"\t")[2]) / ".git")
+        for entry in listing.split(b"\0")
+        if entry.startswith(GITLINK) or entry.endswith(b"/")
+    )
 
 
 def _spare(directory: Path, *parts: str) -> Iterator[Path]:

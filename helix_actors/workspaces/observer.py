@@ -14,7 +14,7 @@ from protocols.git import VEILED
 SET_ASIDE = "".join(f"/{name}.aside-*\n" for name in VEILED)
 """Links that a jail has moved out of its way, as patterns to ignore."""
 SNAPSHOT_REF = "refs/snapshot"
-_GITLINK = b"160000"
+GITLINK = b"160000"
 
 
 class Observer:
@@ -62,7 +62,7 @@ class Observer:
         changed = dict(zip(fields[1::2], fields[::2], strict=False))
         if b".gitmodules" in changed:
             return []
-        return [path for path, modes in changed.items() if modes.startswith(b":000000 " + _GITLINK)]
+        return [path for path, modes in changed.items() if modes.startswith(b":000000 " + GITLINK)]
 
     async def _open_nested(self, git: Git) -> None:
         """Git passes over a nested repository's files, unless the index has an entry among them."""
