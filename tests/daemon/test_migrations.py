@@ -1,0 +1,36 @@
+"""What an older Helix left in the database means the same after an upgrade."""
+
+from helix_actors.store import councils, embedded, indexing, schema
+from helix_actors.store.database import Database
+from tests.support.postgres import skip_initdb
+
+AT_SCHEMA_12 = """
+    insert into rooms (chat_id, kind, name) values ('room', 'channel', 'general');
+    insert into posts (room_id, chat_id, thread, author_id, author_name, author_kind, text, files,
+                       created_ms, edited_ms, deleted, routing)
+    select 1, chat_id, thread, 'id', 'alice', 'human', 'words', '[]', 1, 0, false, routing
+    from (values ('opening', null, 'the council: an order'),
+                 ('remark', 'opening', 'the council: a comment'),
+                 ('pause', 'opening', 'the council: an order')) as old (chat_id, thread, routing);
+    insert into councils (room_id, root, post_id, heard) values (1, 'opening', 1, 0);
+    insert into indexed_rooms values (1, 3);
+    update sweep set through = 3"""
+
+
+async def test_unheard_directives_and_an_unfinished_sweep_go_on(tmp_path):
+    async def upgrade(db):
+        await schema.migrate(db, 12)
+        await db.execute(AT_SCHEMA_12)
+        await schema.migrate(db)
+        while await indexing.step(db, size=2):
+            pass
+        return await db.fetch(
+            "select routing from posts join post_words on post_id = id order by id"
+        )
+
+    db, directory = Database(), tmp_path / "postgres"
+    skip_initdb(directory)
+    async with embedded.run_postgres(directory):
+        with embedded.address_of(directory) as address, db.opened(address):
+            routings = [routing for (routing,) in await db.run(upgrade)]
+    assert routings == [councils.DIRECTIVE, councils.COMMENT, councils.DIRECTIVE]
