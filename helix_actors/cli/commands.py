@@ -224,4 +224,4 @@ def restore(file: Annotated[Path, Argument(help="An archive from `helix backup`.
     from helix_actors.backup.restore import restore
 
     restore(Home.find(), file)
-    print("Restored. Put back any key files, then run `helix init` and `helix account login`.")
+    print("Restored, without credentials. `helix doctor` names any that are missing.")
