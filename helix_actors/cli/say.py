@@ -58,6 +58,8 @@ def _problem(now: dict[str, Any]) -> str | None:
         return "no answer came in time; the message is kept, and will be answered in the room"
     if now.get("is_command"):
         return None
+    if not now["turns"] and now["posts"]:
+        return "no seat was asked, as the notice says"
     if not now["turns"]:
         return "that message asks no seat; mention one that is in the room"
     unanswered = [f"@{turn['seat']}" for turn in now["turns"] if turn["state"] != "posted"]

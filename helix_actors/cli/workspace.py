@@ -160,7 +160,7 @@ def _node(node: Report) -> str:
     if settings := node["settings"]:
         profiles = (f"{seat}={profile}" for seat, profile in settings["profiles"].items())
         rows += [(key, settings[key]) for key in ("host", "repository", "branch", "directory")]
-        rows.append(("default seat", settings["default_seat"] or "helix"))
+        rows.append(("default seat", settings["default_seat"] or "not set, so helix"))
         rows.append(("MCP servers", ", ".join(settings["mcp_servers"])))
         rows.append(("profiles", ", ".join(profiles)))
     return table(row for row in rows if row[1])

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from helix_actors.backup.walk import belongs_to_conversation
+from helix_actors.errors import HelixError
 from helix_actors.machines.site import Site
 from helix_actors.terminal.profile import make_usable
 from helix_actors.workspaces import worktrees
@@ -29,7 +30,9 @@ async def clear(site: Site, worktree: Worktree) -> None:
                 return
             # In one step, or after a crash a half-deleted worktree would be collected.
             checkout.files.rename(folder / f"draft-{secrets.token_hex(4)}")
-        await discard(*_spare(folder, folder.name))
+        await discard(*(spare := list(_spare(folder, folder.name))))
+        if left := next(filter(os.path.lexists, spare), None):
+            raise HelixError(f"{left} could not be removed; check its owner")
 
 
 async def _holds_more_than_its_branch(checkout: Checkout) -> bool:

@@ -269,6 +269,12 @@ def test_say_fails_when_no_answer_comes(team):
     assert "HTTP 500" in why
     assert "asks no seat" in say(team, "general", "@bob hello", "--wait")[2]
     assert "asks no seat" in say(team, team.room().name, "hello", "--wait")[2]
+    team.helix.trace(team.say("Hello", channel=(shelved := team.room("ada"))))
+    team.helix.call("workspace.create", name="shelf")
+    team.helix.call("workspace.attach", name="shelf", room=shelved.id)
+    team.helix.call("workspace.archive", name="shelf")
+    status, _, why = say(team, shelved.name, "@ada", "--wait")
+    assert (status, "archived" in why, "asks no seat" in why) == (1, True, False)
     assert "did you mean `general`?" in say(team, "genral", "hello")[2]
     team.helix.call("seat.stop", seat="ada")
     status, _, why = say(team, "general", "@ada", "--timeout", "0.3")

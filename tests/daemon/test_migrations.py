@@ -1,6 +1,6 @@
 """What an older Helix left in the database means the same after an upgrade."""
 
-from helix_actors.store import councils, embedded, indexing, schema
+from helix_actors.store import councils, embedded, indexing, outbox, schema
 from helix_actors.store.database import Database
 from tests.support.postgres import skip_initdb
 
@@ -13,15 +13,20 @@ AT_SCHEMA_12 = """
                  ('remark', 'opening', 'the council: a comment'),
                  ('pause', 'opening', 'the council: an order')) as old (chat_id, thread, routing);
     insert into councils (room_id, root, post_id, heard) values (1, 'opening', 1, 0);
+    insert into outbox (key, post_id, seat, channel, text, after_ms, chat_id, refusal)
+    values ('landed', 1, 'ada', 'room', '', 0, 'post', 'lost'),
+           ('owed', 1, 'ada', 'room', '', 0, null, null);
     insert into indexed_rooms values (1, 3);
     update sweep set through = 3"""
 
 
-async def test_unheard_directives_and_an_unfinished_sweep_go_on(tmp_path):
+async def test_unheard_directives_an_unfinished_sweep_and_a_blocked_lane_go_on(tmp_path):
     async def upgrade(db):
         await schema.migrate(db, 12)
         await db.execute(AT_SCHEMA_12)
         await schema.migrate(db)
+        await outbox.revive(db)
+        assert (await outbox.claim(db, outbox.Lane("room", "ada"))).key == "owed"
         while await indexing.step(db, size=2):
             pass
         return await db.fetch(
