@@ -70,6 +70,7 @@ class Caller(Engine):
 
     async def open(self, stack: AsyncExitStack) -> None:
         self._stack = stack
+        stack.callback(self._forget)
         self._diary = stack.enter_context(closing(Diary(self._profile, self._provider_id)))
         if self._settings.is_cpu:
             stack.enter_context(models.using(self._root, self._model))
@@ -113,6 +114,10 @@ class Caller(Engine):
             outcome = await self._ask()
             nursery.cancel_scope.cancel()
         self._record(outcome_record(outcome))
+
+    def _forget(self) -> None:
+        """An ended actor waits for the cycle collector, which counts objects and not their size."""
+        self._window, self.progress = None, Progress("")
 
     async def _await_model(self) -> Path | Trouble:
         async with trio.open_nursery() as nursery:

@@ -61,6 +61,14 @@ def test_a_request_holds_the_role_the_history_and_the_key(team):
     assert last_request(team, team.ask("@ada")).model == local.MODEL
 
 
+def test_an_ended_conversation_frees_its_window_at_once(team):
+    team.answer(team.ask("@ada"))
+    assert team.helix.call("test.instances", of="Window")
+    for seat in team.helix.config["seats"]:
+        team.helix.call("seat.restart", seat=seat)
+    eventually(lambda: team.helix.call("test.instances", of="Window") == 0, 10)
+
+
 @pytest.mark.parametrize("target", ["seat", "conversation", "operator"])
 def test_five_queued_turns_survive(team, target):
     first, _ = team.under_way("ada")

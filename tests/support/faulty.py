@@ -4,7 +4,7 @@
 - The control action `test.die_at` has signal 9 strike before or after a function's next call,
   or the next whose arguments show `holding`. With `lethal` off, only its caller fails, once.
 - The control action `test.draw` fixes the next codes that are drawn for requests.
-- The control action `test.tasks` counts the living tasks.
+- The control action `test.tasks` counts the living tasks, and `test.instances` a class's objects.
 - A prompt that holds the word SWALLOWED never reaches the program.
 - A seat whose role is UNPREPARED starts without the answer to one of its start-up dialogs.
 - Every key sent to a program is noted in the file HELIX_TEST_KEYS.
@@ -13,6 +13,7 @@
 """
 
 import functools
+import gc
 import importlib
 import os
 import signal
@@ -70,6 +71,8 @@ async def perform(self, action, arguments, perform=Actions.perform):
         return die_at(**arguments)
     if action == "test.tasks":
         return trio.lowlevel.current_statistics().tasks_living
+    if action == "test.instances":
+        return sum(type(each).__name__ == arguments["of"] for each in gc.get_objects())
     if action == "test.draw":
         return draw(**arguments)
     return await perform(self, action, arguments)
