@@ -3,7 +3,8 @@ SEED ?= 1
 BENCHES ?= peers turn local recovery flood crowd transcript usage search stop council workspaces \
 	git tree page orders analyzer security why preview
 BIN := .venv/bin
-PIP := $(BIN)/pip install --quiet --disable-pip-version-check --use-pep517
+# The locks are complete. Left to resolve, an older pip takes the newest `name[extra]`, and fails.
+PIP := $(BIN)/pip install --quiet --disable-pip-version-check --use-pep517 --no-deps
 NPM_CI := npm ci --ignore-scripts --no-audit --no-fund --no-update-notifier --loglevel=error
 COMPILE := uv pip compile --quiet --universal --python-version 3.11 --generate-hashes --no-header \
 	--no-annotate --extra cpu pyproject.toml
@@ -38,6 +39,7 @@ system-tools:
 	@$(MAKE) --no-print-directory --jobs=1 bubblewrap chromium openssh
 
 check: $(TOOLS) $(WEB_TOOLS)
+	$(BIN)/pip check --disable-pip-version-check
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -71,7 +73,7 @@ $(HELIX): requirements-run.lock pyproject.toml
 	@echo "Installing Helix into .venv"
 	@$(PYTHON) -m venv .venv
 	@$(PIP) --require-hashes --requirement requirements-run.lock
-	@$(PIP) --no-deps --no-build-isolation --editable .
+	@$(PIP) --no-build-isolation --editable .
 	@touch $@
 
 $(TOOLS): requirements.lock $(HELIX)
