@@ -6,6 +6,7 @@ import socket
 import pytest
 
 from protocols.local.window import tokens
+from tests.support.helix import eventually
 from tests.support.model import local
 from tests.support.model.script import Fail, Say
 from tests.support.model.server import ModelServer
