@@ -44,7 +44,6 @@ def keep_busy(team, socket, rooms, turns):
             assert waiting.pop(tag_in(post["message"])) == post["channel_id"]
             if asked < turns:
                 ask(post["channel_id"])
-            socket.seen.clear()
             team.model.requests.clear()
 
 

@@ -56,7 +56,6 @@ def round_trip(team, socket, channel, text, root=None):
     socket.expect("posted", timeout=60, message=f"answer to {tag}")
     took = (time.perf_counter() - began) * 1000
     del team.model.requests[:-1]  # each holds a whole conversation
-    socket.seen.clear()
     return took
 
 

@@ -25,7 +25,7 @@ def test_a_bad_token_still_upgrades_and_then_hears_nothing(site):
     with Events(site.url, "a" * 26) as events:
         with pytest.raises((TimeoutError, EOFError)):
             events.ask("ping", timeout=0.3)
-        assert events.seen == []
+        assert not events.seen
 
 
 def test_a_challenge_authenticates(site, bot):

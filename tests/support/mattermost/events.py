@@ -1,6 +1,7 @@
 """Mattermost's event stream, for tests that look at it directly."""
 
 import json
+from collections import deque
 from urllib.parse import urlencode
 
 from tests.support.websocket import Socket
@@ -9,7 +10,7 @@ from tests.support.websocket import Socket
 class Events(Socket):
     def __init__(self, url, token, **query):
         self._requests = 0
-        self.seen = []  # every event read so far, skipped ones included
+        self.seen = deque(maxlen=500)  # the latest events read, skipped ones included
         headers = [(b"authorization", f"Bearer {token}".encode())] if token else []
         super().__init__(f"{url}/api/v4/websocket?{urlencode(query)}", headers)
 
