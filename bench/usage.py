@@ -24,6 +24,7 @@ FILL = """
     from drawn group by day, seat, room, person"""
 A_WHOLE_MONTH = """update usage set day = day + 400
     where day < date_trunc('month', current_date) and day > current_date - 31"""
+TIDY = "vacuum full analyze usage, monthly_usage"
 PLENTY = {"turns": 10**9, "tokens": 10**15}
 BUDGETS = {
     "no budget": {},
@@ -43,7 +44,7 @@ def main():
     with stage(seats={"ada": {"account": "local"}}) as team, team.alice.events() as socket:
         helix = team.helix
         helix.sql(FILL)
-        helix.sql("vacuum analyze usage")
+        helix.sql(TIDY)
         show("median ms", "", width=28)
         for days in (30, 365):
             report = partial(helix.call, "usage", by="person", days=days)
@@ -53,9 +54,10 @@ def main():
         for name, budgets in BUDGETS.items():
             if name == "a monthly budget":  # as at a month's end, whatever today is
                 helix.sql(A_WHOLE_MONTH)
-                helix.sql("vacuum analyze usage")
+                helix.sql(TIDY)
             set_budgets(helix, **budgets)
-            turns = [round_trip(team, socket, team.channel, "@ada") for _ in range(ROUNDS)]
+            room = team.room("ada")  # a new one, since a turn slows as its window fills
+            turns = [round_trip(team, socket, room, "@ada") for _ in range(ROUNDS)]
             show(f"a turn, {name}", f"{statistics.median(turns):.1f}", width=28)
 
 

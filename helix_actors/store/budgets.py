@@ -9,8 +9,8 @@ from datetime import date
 
 from helix_actors.store.database import Connection
 from helix_actors.store.turns import IN_MAILBOX
-from helix_actors.store.usage import SPENT
-from protocols.budgets import Budget, Standing, refusal
+from helix_actors.store.usage import SPENT, SPENT_BY_MONTH
+from protocols.budgets import Budget, Period, Standing, refusal
 
 _LOCK = 0x68656C6978_05
 # A reservation need not wait for the disk: the commit of the attempt that follows it will.
@@ -36,10 +36,11 @@ async def standings(
     """By whose share it is, for those that have drawn on it. An undivided budget's is ""."""
     share = f"concat_ws(' / ', {', '.join(budget.each) or 'null'})"
     within = "".join(f" and {facet} = any(${n})" for n, facet in enumerate(budget.only, start=3))
+    spent = SPENT_BY_MONTH if budget.per is Period.MONTH else SPENT
     rows = await db.fetch(
         f"""select share, sum(turns)::bigint, sum(tokens)::bigint, sum(reserved), sum(under_way)
             from (select {share} as share, turns, tokens, 0 as reserved, 0 as under_way
-                  from {SPENT} as spent where day >= $1 {within}
+                  from {spent} as spent where day >= $1 {within}
                   union all select {share}, 0, 0, (not is_counted)::integer, 1
                   from {_UNDER_WAY} as under_way where id <> $2 {within}) as drawn
             group by share order by share""",

@@ -14,9 +14,12 @@ from protocols.budgets import Facet
 from protocols.chat import Channel, RoomKind
 from protocols.transcript import Usage
 
-SPENT = """(select usage.*, rooms.name as room, input + output as tokens
-            from usage join rooms on rooms.id = room_id)"""
+_SPENT = """(select totals.*, rooms.name as room, input + output as tokens
+             from {} as totals join rooms on rooms.id = room_id)"""
+SPENT = _SPENT.format("usage")
 """Has a column for each facet. Its `tokens`, which budgets go by, leave out the cached."""
+SPENT_BY_MONTH = _SPENT.format("(select * from monthly_usage where turns + input + output > 0)")
+"""The same, with each month as its first day. A room that has moved leaves rows of zeros."""
 
 FIGURES = ("turns", "tokens", "input", "output", "cached")
 _SUMS = ", ".join(f"sum({name})::bigint as {name}" for name in FIGURES)

@@ -1,7 +1,10 @@
 """What an older Helix left in the database means the same after an upgrade."""
 
-from helix_actors.store import councils, embedded, indexing, outbox, schema
+from datetime import date
+
+from helix_actors.store import budgets, councils, embedded, indexing, outbox, schema
 from helix_actors.store.database import Database
+from protocols.budgets import Budget, Period
 from tests.support.postgres import skip_initdb
 
 AT_SCHEMA_12 = """
@@ -18,6 +21,18 @@ AT_SCHEMA_12 = """
            ('owed', 1, 'ada', 'room', '', 0, null, null);
     insert into indexed_rooms values (1, 3);
     update sweep set through = 3"""
+SPENT_AT_SCHEMA_12 = """
+    insert into rooms (chat_id, kind, name) values ('1', 'channel', 'old'), ('2', 'channel', 'new');
+    insert into usage select day::date, 'ada', 'local', 1, 'alice', n, 100 * n, 10 * n, 7
+    from (values ('2026-02-28', 1), ('2026-03-01', 2), ('2026-03-31', 4)) as old (day, n)"""
+
+
+async def in_a_new_database(directory, work):
+    db = Database()
+    skip_initdb(directory)
+    async with embedded.run_postgres(directory):
+        with embedded.address_of(directory) as address, db.opened(address):
+            return await db.run(work)
 
 
 async def test_unheard_directives_an_unfinished_sweep_and_a_blocked_lane_go_on(tmp_path):
@@ -33,9 +48,30 @@ async def test_unheard_directives_an_unfinished_sweep_and_a_blocked_lane_go_on(t
             "select routing from posts join post_words on post_id = id order by id"
         )
 
-    db, directory = Database(), tmp_path / "postgres"
-    skip_initdb(directory)
-    async with embedded.run_postgres(directory):
-        with embedded.address_of(directory) as address, db.opened(address):
-            routings = [routing for (routing,) in await db.run(upgrade)]
+    routings = [routing for (routing,) in await in_a_new_database(tmp_path / "postgres", upgrade)]
     assert routings == [councils.DIRECTIVE, councils.COMMENT, councils.DIRECTIVE]
+
+
+async def test_a_monthly_budget_counts_what_was_spent_before_and_follows_each_change(tmp_path):
+    each = Budget(name="each", per=Period.MONTH, turns=99, only={}, each=["room"])
+
+    async def upgrade(db):
+        await schema.migrate(db, 12)
+        await db.execute(SPENT_AT_SCHEMA_12)
+        await schema.migrate(db)
+        found = []
+        for change in (
+            "select",
+            "update usage set turns = turns + 1",
+            "update usage set room_id = 2",
+        ):
+            await db.execute(change)
+            shares = await budgets.standings(db, each, date(2026, 3, 31))
+            found.append({room: (drawn.turns, drawn.tokens) for room, drawn in shares.items()})
+        return found
+
+    assert await in_a_new_database(tmp_path / "postgres", upgrade) == [
+        {"old": (6, 660)},
+        {"old": (8, 660)},
+        {"new": (8, 660)},
+    ]
