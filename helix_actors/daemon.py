@@ -32,6 +32,8 @@ from helix_actors.tools.benches import Benches
 from supervisors import ActorGone, Exit, Observer, Tree, open_tree
 
 _LAST_POSTS_SECONDS = 3
+_COLLECT_AFTER = 5000, 2, 2
+"""More objects than busy turns hold and free by themselves. A full search comes no later."""
 
 
 async def run(home: Home) -> None:
@@ -40,6 +42,7 @@ async def run(home: Home) -> None:
     os.umask(0o077)
     with home.claimed():
         gc.freeze()  # all that the imports made will last, so no collection need pause over it
+        gc.set_threshold(*_COLLECT_AFTER)
         gc.enable()
         welcome.fetch_models(home, config)
         await _run(home, config, credentials)

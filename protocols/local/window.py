@@ -8,6 +8,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import groupby
 from typing import Any
 
 from attrs import frozen
@@ -117,14 +118,8 @@ class Window:
 
     def _messages(self, lines: Iterable[Line]) -> list[Message]:
         """Some chat templates insist that the two roles alternate."""
-        messages: list[Message] = []
-        for line in (self.system, *lines):
-            role = "user" if line.role == _NOTE else line.role
-            if messages and messages[-1]["role"] == role:
-                messages[-1]["content"] += f"\n\n{line.text}"
-            else:
-                messages.append({"role": role, "content": line.text})
-        return messages
+        runs = groupby((self.system, *lines), lambda x: "user" if x.role == _NOTE else x.role)
+        return [{"role": role, "content": "\n\n".join([x.text for x in run])} for role, run in runs]
 
 
 def _latest(lines: list[Line], room: float) -> list[Line]:
