@@ -2,23 +2,27 @@
 
 import argparse
 import sys
+import time
 
 import psutil
 
-from bench.load import Meter, keep_busy
+from bench.load import Meter, keep_busy, own_mib
 from bench.stage import leave_the_network, round_trip, show, stage
 
 SEATS = {"helix": {"account": "local"}, "claude": {"account": "claude"}}
 ROOMS, REPORTS, TURNS_A_RESTART = 20, 10, 100
+SETTLING_SECONDS = 2
+"""For the short waits that follow a reply."""
 GROWTH = {"MiB": 3, "files": 4, "tasks": 4, "processes": 1}
 """Allowed from the second report to the last. A pooled connection comes and goes."""
 
 
 def holdings(helix):
     helix.quiet()
+    time.sleep(SETTLING_SECONDS)
     daemon = psutil.Process(helix.process.pid)
     return {
-        "MiB": round(daemon.memory_full_info().uss / 2**20, 1),
+        "MiB": round(own_mib(daemon), 1),
         "files": daemon.num_fds(),
         "tasks": helix.call("test.tasks"),
         "processes": len(helix.descendants()),

@@ -47,6 +47,12 @@ def keep_busy(team, socket, rooms, turns):
             team.model.requests.clear()
 
 
+def own_mib(process):
+    """Without mapped files: its share of those moves by MiBs with whatever else runs Python."""
+    memory = process.memory_info()
+    return (memory.rss - memory.shared) / 2**20
+
+
 class Meter:
     """The time, and the daemon's share of it, since it was made."""
 

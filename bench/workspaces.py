@@ -10,6 +10,7 @@ import time
 
 import psutil
 
+from bench.load import own_mib
 from bench.stage import leave_the_network, round_trip, show, stage
 from tests.support.helix import VENDORS
 from tests.support.sshd import HOST, open_sshd
@@ -30,18 +31,14 @@ def project(team, name, room, **settings):
 
 
 def started(helix):
-    """The daemon's memory in MiB, and its processes but for PostgreSQL's, after a fresh start.
-
-    Mapped files are left out: its share of those moves by MiBs with whatever else runs Python.
-    """
+    """The daemon's memory in MiB, and its processes but for PostgreSQL's, after a fresh start."""
     helix.stop()
     helix.up(module="helix_actors")
     daemon = psutil.Process(helix.process.pid)
     while daemon.cpu_percent(interval=3) > IDLE_PERCENT:  # until every room has caught up
         pass
-    memory = daemon.memory_info()
     others = [process for process in helix.descendants() if process.name() != "postgres"]
-    return (memory.rss - memory.shared) / 2**20, len(others)
+    return own_mib(daemon), len(others)
 
 
 def idle_cost(team):
