@@ -106,7 +106,7 @@ $(HERMES): bench/peers/hermes.txt
 
 node:
 	@command -v npm >/dev/null \
-		|| { echo "Helix's web page needs npm: install Node 20.19 or later."; exit 1; }
+		|| { echo "Helix's web page needs npm: install Node 24 or later."; exit 1; }
 
 bubblewrap:
 	@scripts/provide bwrap bubblewrap $(SYSTEM)

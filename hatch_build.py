@@ -27,7 +27,7 @@ class WebPage(BuildHookInterface):
 
 def _build(webapp: Path, page: Path) -> None:
     if not shutil.which("npm"):
-        raise SystemExit("Helix's web page needs npm: install Node 20.19 or later.")
+        raise SystemExit("Helix's web page needs npm: install Node 24 or later.")
     installed, locked = webapp / "node_modules/.package-lock.json", webapp / "package-lock.json"
     if not installed.exists() or installed.stat().st_mtime < locked.stat().st_mtime:
         subprocess.check_call(["npm", "ci", "--ignore-scripts", "--no-audit"], cwd=webapp)

@@ -60,6 +60,5 @@ def round_trip(team, socket, channel, text, root=None):
 
 
 def show(*cells, width=16):
-    print(
-        f"{cells[0]:<{width}}" + "".join(f"{cell:>14}" for cell in cells[1:]), file=sys.__stdout__
-    )
+    line = f"{cells[0]:<{width}}" + "".join(f"{cell:>14}" for cell in cells[1:])
+    print(line, file=sys.__stdout__, flush=True)
