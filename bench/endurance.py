@@ -2,7 +2,7 @@
 
 import argparse
 import sys
-import time
+from contextlib import suppress
 
 import psutil
 
@@ -12,14 +12,16 @@ from bench.stage import leave_the_network, round_trip, show, stage
 SEATS = {"helix": {"account": "local"}, "claude": {"account": "claude"}}
 ROOMS, REPORTS, TURNS_A_RESTART = 20, 10, 100
 SETTLING_SECONDS = 2
-"""For the short waits that follow a reply."""
+"""Without an event. Reactions fall behind the replies at this pace."""
 GROWTH = {"MiB": 3, "files": 4, "tasks": 4, "processes": 1}
 """Allowed from the second report to the last. A pooled connection comes and goes."""
 
 
-def holdings(helix):
+def holdings(helix, socket):
     helix.quiet()
-    time.sleep(SETTLING_SECONDS)
+    with suppress(TimeoutError):
+        while True:
+            socket.next(SETTLING_SECONDS)
     daemon = psutil.Process(helix.process.pid)
     return {
         "MiB": round(own_mib(daemon), 1),
@@ -50,7 +52,7 @@ def main():
                 keep_busy(team, socket, rooms, TURNS_A_RESTART)
             turns = restarts // REPORTS * TURNS_A_RESTART
             rate, _ = meter.per(turns)
-            seen.append(holdings(team.helix))
+            seen.append(holdings(team.helix, socket))
             show(f"{report * turns:,}", f"{rate:.0f}", *seen[-1].values())
     grown = [name for name, most in GROWTH.items() if seen[-1][name] - seen[1][name] > most]
     sys.exit(f"these have grown: {', '.join(grown)}" if grown else 0)

@@ -60,6 +60,11 @@ class CatchUp:
     seat: str | None = None
 
 
+@frozen
+class Recheck:
+    """To the rooms: nothing is known to be missed, but the server promises no event."""
+
+
 class CaughtUp(Request[None]):
     """To a room: reply once all that it had missed is committed."""
 

@@ -6,7 +6,7 @@ from typing import NoReturn
 
 import trio
 
-from helix_actors.actors.messages import OUTBOX, ROOMS, CatchUp, Flush, Open, OpenAtLeisure, Sweep
+from helix_actors.actors.messages import OUTBOX, ROOMS, Flush, Open, OpenAtLeisure, Recheck, Sweep
 from helix_actors.bell import Bell
 from helix_actors.chat.interface import TokenRejected
 from helix_actors.delivery.leftovers import count_leftovers
@@ -43,9 +43,9 @@ class Reconciler(Actor):
             self.proven()
             with trio.move_on_after(_RESCAN_SECONDS) as quiet:
                 await self._bell.wait()
-            if quiet.cancelled_caught:  # the server promises no event, so look now and then
+            if quiet.cancelled_caught:
                 self._due.add(Sweep())
-                (self.root / ROOMS).tell(CatchUp())
+                (self.root / ROOMS).tell(Recheck())
 
     async def _tidy(self) -> None:
         db = self._services.db

@@ -25,6 +25,7 @@ from helix_actors.actors.messages import (
     Mail,
     Pause,
     Pending,
+    Recheck,
     Sighted,
     Stir,
     Summon,
@@ -44,6 +45,8 @@ _BACKLOG_LIMIT = 10_000
 _RECENT_LIMIT = 512
 _BATCH = 500
 _GATHER_SECONDS = 0.05
+_FLOOD = 500
+"""Posts between two rechecks. Not many more, and a catch-up has to read the whole history."""
 
 
 class Room(Actor):
@@ -53,6 +56,7 @@ class Room(Actor):
         self._queue, self._queueing = queue, trio.CancelScope()
         self._intake: Intake | None = None
         self._behind = True
+        self._heard = 0
         self._backlog: list[Post] = []
         self._recent: dict[tuple[str, int, bool], None] = {}
         self._askers: list[CaughtUp] = []
@@ -68,6 +72,10 @@ class Room(Actor):
             case Post() if len(self._backlog) < _BACKLOG_LIMIT:
                 if self._is_news(message):
                     self._backlog.append(message)
+                    self._heard += 1
+            case Recheck():  # mentions would wait for it, so a flooded room lets it pass
+                self._behind |= self._heard < _FLOOD
+                self._heard = 0
             case CatchUp(str(seat)) if self._intake and seat not in self._intake.room.conversations:
                 pass  # its members' connections have missed nothing
             case Post() | CatchUp():  # past the limit, the server's history is the queue

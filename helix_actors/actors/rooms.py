@@ -14,6 +14,7 @@ from helix_actors.actors.messages import (
     CaughtUp,
     Open,
     OpenAtLeisure,
+    Recheck,
     Sweep,
 )
 from helix_actors.actors.room import Room
@@ -54,7 +55,7 @@ class Rooms(Supervisor):
                 if unopened := {each for each in channel_ids if not self.has_child(each)}:
                     self._unopened |= unopened
                     self.coalesce(self._open_one_by_one)
-            case CatchUp():
+            case CatchUp() | Recheck():
                 for name in self.child_names:
                     (self.ref / name).tell(message)
             case _:

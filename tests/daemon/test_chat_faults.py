@@ -62,6 +62,22 @@ def test_a_socket_that_cannot_resume_catches_up_first(team):
     team.answered_once_in_order([missed, *(team.ask("@ada") for _ in range(3))])
 
 
+def test_a_post_with_no_event_is_found_and_a_flooded_room_looks_once_it_has_calmed(team):
+    flooded = team.room("ada")
+    for burst in range(10):
+        posts = team.server.insert_posts(flooded, team.alice, [f"{burst}"] * 100, events=True)
+        team.helix.trace(posts[-1])
+    missed, put_off = inserted(team, "@ada"), inserted(team, "@ada", flooded)
+    mark = len(team.server.requests)
+    team.helix.call("test.recheck")
+    team.answer(missed)
+    team.helix.trace(team.say("Taken after any catching up", channel=flooded))
+    assert not [r for r in team.server.requests[mark:] if f"{flooded.id}/posts" in r.path]
+
+    team.helix.call("test.recheck")
+    team.answer(put_off)
+
+
 def test_rooms_catch_up_a_few_at_a_time_and_one_that_is_asked_goes_first(team):
     rooms = [team.room("ada") for _ in range(_CATCHING_UP + 2)]
     for room in rooms:

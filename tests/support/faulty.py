@@ -3,6 +3,7 @@
 - The control action `test.crash` raises an exception in the actor at a path.
 - The control action `test.die_at` has signal 9 strike before or after a function's next call,
   or the next whose arguments show `holding`. With `lethal` off, only its caller fails, once.
+- The control action `test.recheck` has the rooms look for posts, as they do now and then.
 - The control action `test.draw` fixes the next codes that are drawn for requests.
 - The control action `test.tasks` counts the living tasks, and `test.instances` a class's objects.
 - A prompt that holds the word SWALLOWED never reaches the program.
@@ -22,6 +23,7 @@ from pathlib import Path
 import attrs
 import trio
 
+from helix_actors.actors.messages import ROOMS, Recheck
 from helix_actors.actors.outbox import Outbox
 from helix_actors.chat.interface import History
 from helix_actors.chat.mattermost import stream
@@ -67,6 +69,8 @@ def draw(codes, code_from=approvals.code_from):
 async def perform(self, action, arguments, perform=Actions.perform):
     if action == "test.crash":
         return (self._root / arguments["path"]).tell(InjectedFault())
+    if action == "test.recheck":
+        return (self._root / ROOMS).tell(Recheck())
     if action == "test.die_at":
         return die_at(**arguments)
     if action == "test.tasks":
