@@ -33,6 +33,10 @@ class Mailbox:
     def put(self, message: object) -> None:
         self._pump.outgoing.send_nowait((self._address, message))
 
+    def lose_child(self, address: actors.ActorAddress) -> None:
+        self._pump.ended.append(address)
+        self.owner.child_closed(self.children.pop(str(address)))
+
     def close(self) -> None:
         self.put(actors.ActorExitRequest())
 
@@ -42,6 +46,7 @@ class Pump:
         # The other bases unpickle from the network or hang after a kill -9.
         self.system = actors.ActorSystem("simpleSystemBase", logDefs=False, transientUnique=True)
         self.outgoing, self._incoming = trio.open_memory_channel[tuple[object, object]](math.inf)
+        self.ended: list[actors.ActorAddress] = []
 
     async def run(self) -> NoReturn:
         """Deliver every message, in the order sent. `tell` is not re-entrant: one task calls it."""
@@ -50,8 +55,15 @@ class Pump:
                 self.system.tell(*await self._incoming.receive())
                 for _ in range(self._incoming.statistics().current_buffer_used):
                     self.system.tell(*self._incoming.receive_nowait())
+                self._forget_ended()
         finally:
             self.system.shutdown()
+
+    def _forget_ended(self) -> None:
+        """Thespian would keep each address for ever, and has no public way to drop one."""
+        while self.ended:
+            registry = self.system._systemBase.actorRegistry
+            registry.pop(self.ended.pop().actorAddressString, None)
 
 
 @frozen
@@ -70,6 +82,6 @@ class _Receiver(actors.Actor):  # type: ignore[misc]
             case actors.ActorExitRequest():
                 self._mailbox.owner.closed()
             case actors.ChildActorExited(childAddress=address):
-                self._mailbox.owner.child_closed(self._mailbox.children.pop(str(address)))
+                self._mailbox.lose_child(address)
             case _:
                 self._mailbox.owner.deliver(message)

@@ -1,5 +1,7 @@
 import gc
+import tracemalloc
 import weakref
+from collections import deque
 from functools import partial
 
 import pytest
@@ -308,6 +310,24 @@ async def test_a_restart_on_request_is_no_failure_and_keeps_the_stop_order(autoj
         await trio.sleep(5)
         assert [node.restarts for node in tree.snapshot().children] == [1, 0]
     assert events(log, "gone") == "aba"
+
+
+async def test_a_thousand_restarts_leave_nothing_in_thespian(autojump_clock):
+    async with open_tree(boss(worker("a", deque(maxlen=1)))) as tree:
+        await tree.started()
+        tracemalloc.start()
+        try:
+            for _ in range(1000):
+                await tree.ref().ask(Run(lambda self: self.restart_child("a")))
+                await trio.sleep(5)
+            gc.collect()
+            kept = tracemalloc.take_snapshot().filter_traces(
+                [tracemalloc.Filter(True, "*/thespian/*")]
+            )
+        finally:
+            tracemalloc.stop()
+        assert tree.snapshot().children[0].restarts == 1000
+    assert len(kept.traces) < 500
 
 
 async def test_a_removed_child_is_forgotten_and_freed(autojump_clock):
