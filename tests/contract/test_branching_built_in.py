@@ -9,18 +9,16 @@ from helix_actors.chat.builtin.client import BuiltIn
 from helix_actors.chat.builtin.model import Kind, User
 from helix_actors.chat.builtin.server import Server
 from helix_actors.chat.interface import ChatRefused
-from helix_actors.store import embedded, schema
-from helix_actors.store.database import Database
+from helix_actors.store import schema
+from tests.support.postgres import new_database
 
 ALICE = User("alice", Kind.PERSON)
 
 
 async def test_a_new_channel_is_as_private_as_its_origin_and_is_made_once(tmp_path):
-    db = Database()
-    async with embedded.run_postgres(tmp_path / "postgres"):
-        with embedded.address_of(tmp_path / "postgres") as address, db.opened(address):
-            await db.run(schema.migrate)
-            await branch_off_in(Server(db, str))
+    async with new_database(tmp_path / "postgres") as db:
+        await db.run(schema.migrate)
+        await branch_off_in(Server(db, str))
 
 
 async def branch_off_in(server):

@@ -2,10 +2,9 @@
 
 from datetime import date
 
-from helix_actors.store import budgets, councils, embedded, indexing, outbox, schema
-from helix_actors.store.database import Database
+from helix_actors.store import budgets, councils, indexing, outbox, schema
 from protocols.budgets import Budget, Period
-from tests.support.postgres import skip_initdb
+from tests.support.postgres import new_database
 
 AT_SCHEMA_12 = """
     insert into rooms (chat_id, kind, name) values ('room', 'channel', 'general');
@@ -27,14 +26,6 @@ SPENT_AT_SCHEMA_12 = """
     from (values ('2026-02-28', 1), ('2026-03-01', 2), ('2026-03-31', 4)) as old (day, n)"""
 
 
-async def in_a_new_database(directory, work):
-    db = Database()
-    skip_initdb(directory)
-    async with embedded.run_postgres(directory):
-        with embedded.address_of(directory) as address, db.opened(address):
-            return await db.run(work)
-
-
 async def test_unheard_directives_an_unfinished_sweep_and_a_blocked_lane_go_on(tmp_path):
     async def upgrade(db):
         await schema.migrate(db, 12)
@@ -48,7 +39,8 @@ async def test_unheard_directives_an_unfinished_sweep_and_a_blocked_lane_go_on(t
             "select routing from posts join post_words on post_id = id order by id"
         )
 
-    routings = [routing for (routing,) in await in_a_new_database(tmp_path / "postgres", upgrade)]
+    async with new_database(tmp_path / "postgres") as db:
+        routings = [routing for (routing,) in await db.run(upgrade)]
     assert routings == [councils.DIRECTIVE, councils.COMMENT, councils.DIRECTIVE]
 
 
@@ -70,7 +62,9 @@ async def test_a_monthly_budget_counts_what_was_spent_before_and_follows_each_ch
             found.append({room: (drawn.turns, drawn.tokens) for room, drawn in shares.items()})
         return found
 
-    assert await in_a_new_database(tmp_path / "postgres", upgrade) == [
+    async with new_database(tmp_path / "postgres") as db:
+        found = await db.run(upgrade)
+    assert found == [
         {"old": (6, 660)},
         {"old": (8, 660)},
         {"new": (8, 660)},

@@ -3,13 +3,14 @@
 import subprocess
 import tempfile
 import threading
-from contextlib import contextmanager
+from contextlib import asynccontextmanager, contextmanager
 from functools import cache
 from pathlib import Path
 
 import trio
 
 from helix_actors.store import embedded
+from helix_actors.store.database import Database
 
 
 class Server:
@@ -45,6 +46,16 @@ def skip_initdb(directory):
     """A copy of what it makes takes a tenth of the time."""
     if not directory.exists():
         subprocess.run(["cp", "-a", _empty_cluster().name, directory], check=True)
+
+
+@asynccontextmanager
+async def new_database(directory):
+    """Open, and not yet migrated."""
+    db = Database()
+    skip_initdb(directory)
+    async with embedded.run_postgres(directory):
+        with embedded.address_of(directory) as address, db.opened(address):
+            yield db
 
 
 @contextmanager
